@@ -1,0 +1,30 @@
+"""Users, their tokens and their settings. The gateway writes these."""
+
+from pydantic import Field
+
+from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.settings import Settings
+
+
+class UserAdded(Event):
+    retention = Retention.FOREVER
+
+    operator: bool = False
+    """May read the whole log, add users, and add sources on the server's own network."""
+
+
+class TokenIssued(Event):
+    retention = Retention.FOREVER
+
+    token_hash: str
+    """SHA-256, in hexadecimal. The token itself is shown once and kept nowhere."""
+
+
+class SettingsChanged(Event):
+    """The whole of a user's settings, so that no reader needs the operator's configuration."""
+
+    retention = Retention.FOREVER
+
+    settings: Settings
+    overrides: dict[str, str] = Field(default_factory=dict)
+    """What the user chose. The rest follows the operator's defaults."""

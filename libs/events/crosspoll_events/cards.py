@@ -1,0 +1,161 @@
+"""A card's life: how it reaches devices, and what the person does with it."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.model import Model
+from crosspoll_events.predictions import Prediction
+from crosspoll_events.verdicts import Tier
+
+Answer = Literal["accept", "dismiss", "later", "edit"]
+Outcome = Literal["accepted", "rejected", "modified", "expired", "auto_executed"]
+RejectionReason = Literal[
+    "not_relevant", "bad_timing", "already_done", "wrong_info", "too_obvious", "never_again"
+]
+DeliveryKind = Literal["card", "update", "withdraw"]
+
+
+class Target(Model):
+    channel: str
+    format: str
+
+
+class Delivery(Model):
+    """What a device receives. It may arrive twice: `cardId` and `revision` identify it."""
+
+    kind: DeliveryKind
+    card_id: str
+    revision: int
+    expires_at: AwareDatetime
+    title: str
+    body: str
+    url: str
+    answers: tuple[Answer, ...]
+    confidence: float
+    tier: Tier
+    based_on: tuple[str, ...]
+    channel: str = ""
+    format: str = ""
+
+
+class DeliveryRequested(Event):
+    retention = Retention.PREDICTIONS
+
+    delivery: Delivery
+    attempt: int
+    targets: tuple[Target, ...]
+    fallbacks: tuple[Target, ...] = ()
+    """Where to try next, in order, if no device acknowledges it."""
+    is_fallback: bool = False
+    send_by: AwareDatetime
+
+
+class DeliveryPublished(Event):
+    retention = Retention.PREDICTIONS
+
+    request_id: str
+    card_id: str
+    attempt: int
+    kind: DeliveryKind
+    is_fallback: bool = False
+    at: AwareDatetime
+
+    @property
+    def interrupts(self) -> bool:
+        """This is the moment that the card counts as delivered, and against the limits."""
+        return self.kind == "card" and not self.is_fallback
+
+
+class DeliveryLapsed(Event):
+    """It was too late to publish, most often because the host was asleep or down."""
+
+    retention = Retention.PREDICTIONS
+
+    request_id: str
+    card_id: str
+    attempt: int
+    interrupts: bool
+    """It would have counted against the limits."""
+
+
+class RedeliveryRequested(Event):
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    attempt: int
+    predictions: tuple[Prediction, ...]
+
+
+class CardReceived(Event):
+    """A device took it."""
+
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    channel: str
+
+
+class CardSeen(Event):
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+
+
+class CardQuestioned(Event):
+    """The person asked why."""
+
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+
+
+class CardAnswered(Event):
+    """What the person said. The router decides whether it still counts."""
+
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    answer: Answer
+    reason: RejectionReason | None = None
+    text: str | None = None
+    snooze_min: int | None = None
+
+
+class CardSnoozed(Event):
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    until: AwareDatetime
+
+
+class CardRevised(Event):
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    predictions: tuple[Prediction, ...]
+
+
+class CardWithdrawn(Event):
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+
+
+class CardClosed(Event):
+    """The card's outcome. Only `expired` can be followed by another, if an answer comes late."""
+
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    predictions: tuple[Prediction, ...]
+    outcome: Outcome
+    reason: RejectionReason | None = None
+    text: str | None = None
+    delivered_at: AwareDatetime | None = None
+    """Absent if it expired unsent."""
+
+
+class RouterWoke(Event):
+    retention = Retention.CONTEXT

@@ -1,0 +1,27 @@
+"""What an outcome says about the person."""
+
+from typing import Literal
+
+from crosspoll_events.cards import Outcome, RejectionReason
+from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.predictions import Prediction
+
+Evidence = Literal["wanted", "unwanted", "ignored", "none"]
+
+
+class FeedbackRecorded(Event):
+    """It carries the prediction, because feedback is kept longer than predictions are."""
+
+    retention = Retention.FEEDBACK
+
+    card_id: str
+    prediction: Prediction
+    outcome: Outcome
+    rejection_reason: RejectionReason | None = None
+    modification: str | None = None
+    evidence: Evidence
+    """What it says about the topic. Closing or ignoring a fact says nothing."""
+    response_time_ms: int | None = None
+    """From delivery to the answer."""
+    interaction_depth: int
+    """One each for seeing it, asking why, putting it off, answering and editing."""

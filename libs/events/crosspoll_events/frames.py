@@ -1,0 +1,139 @@
+"""The context frame: all that is known about a person's situation at one instant."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.model import Model
+
+TimeBlock = Literal["early_morning", "morning", "afternoon", "evening", "night"]
+
+
+class MeetingChange(Model):
+    """News about a meeting. It stays in the frame until the meeting starts or changes again."""
+
+    kind: Literal["added", "moved", "cancelled", "removed", "deserted"]
+    """`removed`: it left the calendar without a word. `deserted`: everyone else declined."""
+    meeting: CalendarEvent
+    previous_start: AwareDatetime | None = None
+    noticed_at: AwareDatetime
+
+
+class CalendarContext(Model):
+    current: CalendarEvent | None = None
+    next: tuple[CalendarEvent, ...] = ()
+    today_remaining: tuple[CalendarEvent, ...] = ()
+    tomorrow_preview: tuple[CalendarEvent, ...] = ()
+    changes: tuple[MeetingChange, ...] = ()
+    usual_start: str | None = None
+    """When the first meeting of a day usually starts, as HH:MM, if enough days are known."""
+
+
+class Project(Model):
+    name: str
+    open_tasks: int
+
+
+class TaskContext(Model):
+    recent_completed: tuple[Task, ...] = ()
+    active_projects: tuple[Project, ...] = ()
+    overdue: tuple[Task, ...] = ()
+    recurring: tuple[Task, ...] = ()
+    due_soon: tuple[Task, ...] = ()
+    """Due today or tomorrow, and not yet overdue."""
+
+
+class GeoPoint(Model):
+    lat: float
+    lng: float
+
+
+class Place(Model):
+    label: str
+    point: GeoPoint | None = None
+    arrived_at: AwareDatetime | None = None
+
+
+class LocationContext(Model):
+    current: GeoPoint | None = None
+    label: str | None = None
+    recent_places: tuple[Place, ...] = ()
+    commuting: bool = False
+
+
+class TemporalContext(Model):
+    local_time: str
+    day_of_week: str
+    time_block: TimeBlock
+    is_work_hours: bool
+    is_weekend: bool
+
+
+class Message(Model):
+    time: AwareDatetime
+    channel: str
+    role: str
+    text: str
+
+
+class ConversationContext(Model):
+    last_messages: tuple[Message, ...] = ()
+    active_topics: tuple[str, ...] = ()
+    pending_questions: tuple[str, ...] = ()
+    sentiment: Literal["positive", "neutral", "stressed", "rushed"] = "neutral"
+
+
+class Weather(Model):
+    condition: str
+    temperature_celsius: float
+
+
+class EnvironmentContext(Model):
+    weather: Weather | None = None
+    active_devices: tuple[str, ...] = ()
+
+
+class Observation(Model):
+    """The last good read of one source, on which the frame rests."""
+
+    source_id: str
+    label: str
+    event_id: str
+    """The `source_read` event."""
+    read_at: AwareDatetime
+    first_read_at: AwareDatetime
+    problem: str | None = None
+    """Set once the source counts as broken, and the same until it works again."""
+    failing_since: AwareDatetime | None = None
+
+
+class ContextFrame(Model):
+    id: str
+    timestamp: AwareDatetime
+    user_id: str
+    calendar: CalendarContext = CalendarContext()
+    tasks: TaskContext = TaskContext()
+    location: LocationContext = LocationContext()
+    temporal: TemporalContext
+    conversation: ConversationContext = ConversationContext()
+    environment: EnvironmentContext = EnvironmentContext()
+    observations: tuple[Observation, ...] = ()
+
+
+class FrameBuilt(Event):
+    retention = Retention.CONTEXT
+
+    frame: ContextFrame
+    digest: str
+    """Of the content alone: equal for two frames that differ only in when they were built."""
+
+
+class PresenceChanged(Event):
+    """The part of the frame that decides where a card goes."""
+
+    retention = Retention.CONTEXT
+
+    active_devices: tuple[str, ...] = ()
+    commuting: bool = False

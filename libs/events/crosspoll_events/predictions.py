@@ -1,0 +1,135 @@
+"""Things worth saying, before any rail has judged them."""
+
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from crosspoll_events.envelope import Event, Retention, derived_id
+from crosspoll_events.model import Model
+
+Urgency = Literal["immediate", "soon", "whenever"]
+Category = Literal["task", "info", "reminder", "suggestion", "preparation"]
+
+RULE_ENTRY_POINTS = "crosspoll.rules"
+
+
+class Action(Model):
+    type: Literal["notify", "prepare", "execute", "suggest"] = "notify"
+    payload: dict[str, Any] = Field(default_factory=dict)
+
+
+class ScoreTerms(Model):
+    """The five terms of the confidence score. One that nothing is known about is absent."""
+
+    pattern_confidence: float | None = None
+    model_confidence: float | None = None
+    temporal_relevance: float | None = None
+    historical_accuracy: float | None = None
+    freshness_bonus: float | None = None
+
+
+class Cost(Model):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    micro_usd: int = 0
+
+
+class Provenance(Model):
+    pattern_ids: tuple[str, ...] = ()
+    model_id: str = ""
+    generation_time_ms: int = 0
+
+
+class Prediction(Model):
+    id: str
+    context_frame_id: str = ""
+    timestamp: AwareDatetime
+    expires_at: AwareDatetime
+    """When it stops being useful."""
+    title: str
+    prediction: str
+    url: str = ""
+    action: Action = Action()
+    reasoning: str = ""
+    based_on: tuple[str, ...] = ()
+    confidence: float
+    terms: ScoreTerms = ScoreTerms()
+    urgency: Urgency
+    category: Category
+    rule: str
+    occurrence_key: str
+    """This very thing, such as today's stand-up. Once dismissed, it never returns."""
+    topic_key: str
+    """What it is about, such as the stand-up series. Mutes and cool-downs apply to it."""
+    certain: bool = False
+    """A fact from a calendar or a deadline, not a guess."""
+    time_critical: bool = False
+    may_wake: bool = False
+    """It may override quiet hours."""
+    merge_key: str = ""
+    """Predictions with the same one, waiting at the same time, become one card."""
+    cost: Cost = Cost()
+    metadata: Provenance = Provenance()
+
+
+class PredictionProposed(Event):
+    """A plugin asks for a card. It is scored and judged like any other suggestion."""
+
+    retention = Retention.PREDICTIONS
+
+    key: str
+    text: str
+    title: str = ""
+    url: str = ""
+    topic: str = ""
+    urgency: Urgency
+    category: Category = "suggestion"
+    action: Action = Action()
+    confidence: float
+    expires_at: AwareDatetime
+
+
+def proposal_id(user: str, key: str) -> str:
+    """The id of the prediction that a proposal becomes."""
+    return derived_id("proposal", user, key)
+
+
+class FrameCameDue(Event):
+    """The predictor has something to say about now, and wants a fresh frame to say it from."""
+
+    retention = Retention.CONTEXT
+
+
+class PredictionsMade(Event):
+    """All that one frame gave rise to, together, so that they can be ranked and merged."""
+
+    retention = Retention.PREDICTIONS
+
+    predictions: tuple[Prediction, ...]
+
+
+class PredictionRevised(Event):
+    """A detail changed, such as the room."""
+
+    retention = Retention.PREDICTIONS
+
+    prediction: Prediction
+
+
+class PredictionWithdrawn(Event):
+    """It is no longer true."""
+
+    retention = Retention.PREDICTIONS
+
+    prediction_id: str
+    occurrence_key: str
+    expires_at: AwareDatetime
+
+
+class PlanChanged(Event):
+    retention = Retention.CONTEXT
+
+    next_at: AwareDatetime | None = None
+    """When the predictor next has something to say."""
+    time_critical_at: tuple[AwareDatetime, ...] = ()
+    """When time-critical cards will come, so that others can be kept out of their way."""

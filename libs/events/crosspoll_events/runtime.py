@@ -1,0 +1,48 @@
+"""Events about the services themselves. The runtime handles them; rules never see them."""
+
+from pydantic import AwareDatetime
+
+from crosspoll_events.envelope import Event, Retention
+
+
+class EventParked(Event):
+    """The source service could not handle an event. That user's later events wait behind it."""
+
+    retention = Retention.FOREVER
+
+    sequence: int
+    event_type: str
+    error: str
+
+
+class ParkedEventRetried(Event):
+    retention = Retention.FOREVER
+
+    service: str
+    sequence: int
+
+
+class ParkedEventSkipped(Event):
+    retention = Retention.FOREVER
+
+    service: str
+    sequence: int
+
+
+class HistoryExpired(Event):
+    """Each service drops the user's old rows and saves its state. Then old events can go."""
+
+    retention = Retention.CONTEXT
+
+    before: dict[str, AwareDatetime]
+    """The cut-off for each kind of retention."""
+
+
+class StateSaved(Event):
+    """The source service's whole state for a user. A rebuild takes it in place of what expired."""
+
+    retention = Retention.UNTIL_SUPERSEDED
+
+    state_version: int
+    state: str
+    """JSON, as text: its shape is the service's own business, and its key order matters."""

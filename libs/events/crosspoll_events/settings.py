@@ -1,0 +1,125 @@
+"""A person's settings, with their defaults."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from crosspoll_events.model import Model
+from crosspoll_events.subjects import NAME_PATTERN
+
+ClockTime = Annotated[str, Field(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")]
+Channel = Annotated[str, Field(pattern=NAME_PATTERN)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, le=10_000)]
+Seconds = Annotated[int, Field(ge=1, le=86_400)]
+Minutes = Annotated[int, Field(ge=1, le=1_440)]
+Days = Annotated[int, Field(ge=1, le=36_500)]
+MicroUsd = Annotated[int, Field(ge=0, le=10**12)]
+
+UTC_ZONE = ZoneInfo("UTC")
+
+
+class CollectionSettings(Model):
+    calendar_sync_interval_sec: Seconds = 300
+    location_interval_sec: Seconds = 900
+    conversation_lookback: Count = 10
+    weather_interval_sec: Seconds = 1800
+
+
+class ScoreWeights(Model):
+    pattern_confidence: Share = 0.3
+    model_confidence: Share = 0.3
+    temporal_relevance: Share = 0.2
+    historical_accuracy: Share = 0.1
+    freshness_bonus: Share = 0.1
+
+
+class PredictionSettings(Model):
+    model: Annotated[str, Field(min_length=1, max_length=200)] = "claude-haiku"
+    max_predictions_per_run: Count = 3
+    min_confidence: Share = 0.70
+    prominent_confidence: Share = 0.85
+    auto_execute_confidence: Share = 0.95
+    weights: ScoreWeights = ScoreWeights()
+
+
+class ReminderSettings(Model):
+    meeting_lead_min: Minutes = 15
+    task_lead_min: Minutes = 60
+    tasks_at: ClockTime = "09:00"
+    morning_brief_at: ClockTime = "08:00"
+    early_start_at: ClockTime = "20:00"
+
+
+class SafetySettings(Model):
+    max_per_hour: Count = 10
+    max_per_day: Count = 50
+    min_interval_sec: Annotated[int, Field(ge=0, le=86_400)] = 120
+    burst_limit: Count = 3
+    burst_window_sec: Seconds = 300
+    adaptive_throttle: bool = True
+    daily_budget_micro_usd: MicroUsd = 1_000_000
+    per_prediction_cap_micro_usd: MicroUsd = 50_000
+    rejection_cooldown_hours: Annotated[int, Field(ge=0, le=720)] = 72
+
+
+class QuietHours(Model):
+    enabled: bool = True
+    start: ClockTime = "23:00"
+    end: ClockTime = "08:00"
+
+
+class DeliverySettings(Model):
+    default_channel: Channel = "acc"
+    quiet_hours: QuietHours = QuietHours()
+    urgent_override_quiet: bool = True
+    snooze_min: Minutes = 10
+
+
+class FeedbackSettings(Model):
+    dpo_export_threshold: Count = 50
+    dpo_export_interval_hours: Count = 24
+    calibration_recalc_interval: Count = 100
+
+
+class RetentionSettings(Model):
+    context_frames_days: Days = 30
+    predictions_days: Days = 90
+    feedback_days: Days = 365
+    patterns_max_age_days: Days = 180
+
+
+class Settings(Model):
+    enabled: bool = True
+    timezone: str = "UTC"
+    email: tuple[str, ...] = ()
+    """The person's own addresses, which say which guest of a meeting they are."""
+    collection: CollectionSettings = CollectionSettings()
+    prediction: PredictionSettings = PredictionSettings()
+    rules: dict[str, bool] = Field(default_factory=dict)
+    """A rule that is not named here is on."""
+    reminders: ReminderSettings = ReminderSettings()
+    safety: SafetySettings = SafetySettings()
+    delivery: DeliverySettings = DeliverySettings()
+    feedback: FeedbackSettings = FeedbackSettings()
+    retention: RetentionSettings = RetentionSettings()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def day_of(self, instant: datetime) -> date:
+        return instant.astimezone(self.zone).date()
+
+    def at(self, day: date, clock: str = "00:00", *, days_later: int = 0) -> datetime:
+        """When the person's clock first shows `clock` on a day.
+
+        The result is in UTC, because Python adds and compares zoned times by the wall clock.
+        """
+        local = datetime.combine(day + timedelta(days_later), time.fromisoformat(clock), self.zone)
+        return local.astimezone(UTC_ZONE)
+
+
+DEFAULT_SETTINGS = Settings()

@@ -1,0 +1,85 @@
+"""Calendars, task lists and devices: what the collector is told, and what it observes."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.envelope import Event, Retention
+
+Via = Literal["url", "file", "upload"]
+
+
+class SourceAdded(Event):
+    """Adding a source that exists reads it again, and replaces it only if that works."""
+
+    retention = Retention.FOREVER
+
+    source_id: str
+    label: str
+    """A host or a file's name: nothing that would let a reader of the log open it."""
+    via: Via
+    sealed_location: str
+    """The URL, the path or the upload's hash, encrypted."""
+    trusted: bool = False
+    """The source may be on a private address."""
+
+
+class SourceRemoved(Event):
+    retention = Retention.FOREVER
+
+    source_id: str
+
+
+class SyncRequested(Event):
+    retention = Retention.CONTEXT
+
+    source_id: str
+
+
+class CollectorWoke(Event):
+    """A source is due to be read, or the passing of time has changed the frame."""
+
+    retention = Retention.CONTEXT
+
+
+class SourceRead(Event):
+    """All that a source holds for the days around now."""
+
+    retention = Retention.CONTEXT
+
+    source_id: str
+    request_id: str
+    kind: str
+    title: str = ""
+    digest: str
+    """Of what was read, which tells the next read whether it has anything to report."""
+    window_end: AwareDatetime
+    events: tuple[CalendarEvent, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class SourceFoundUnchanged(Event):
+    retention = Retention.CONTEXT
+
+    source_id: str
+    request_id: str
+
+
+class SourceFailed(Event):
+    retention = Retention.CONTEXT
+
+    source_id: str
+    request_id: str
+    problem: str
+
+
+class DeviceSighted(Event):
+    """A device is listening on a channel, and counts as active until told otherwise or `until`."""
+
+    retention = Retention.CONTEXT
+
+    channel: str
+    connection_id: str
+    until: AwareDatetime
