@@ -12,14 +12,15 @@ from pathlib import Path
 from crosspoll_cli.stack.command import Command, Identity
 from crosspoll_common.errors import Problem
 
+FOR_ROOT: tuple[Identity, ...] = ("namespace", "nobody") if sys.platform == "linux" else ()
+
 
 def choose(program: Path, folder: Path) -> Identity:
     """The first identity, other than root's, that can run the program and write to the folder."""
     if os.geteuid() != 0:
         return "unchanged"
     reasons = []
-    candidates: tuple[Identity, ...] = ("namespace", "nobody") if sys.platform == "linux" else ()
-    for identity in candidates:
+    for identity in FOR_ROOT:
         probe = 'test -x "$0" && test -w "$1"'
         failure = Command(["/bin/sh", "-c", probe, program, folder], identity).run()
         if failure is None:

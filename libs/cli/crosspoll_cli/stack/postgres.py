@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crosspoll_cli.stack import identity, ports
-from crosspoll_cli.stack.cache import Progress
+from crosspoll_cli.stack.cache import Progress, cache_folder
 from crosspoll_cli.stack.command import Command, Identity
 from crosspoll_cli.stack.conda import conda_program
 from crosspoll_cli.stack.files import write_private
@@ -31,6 +31,12 @@ SETTINGS = {
 
 
 def postgres_server(progress: Progress) -> Path:
+    # initdb hands the server's path to a shell, inside double quotes.
+    if set(str(cache_folder())) & set('"$`'):
+        raise Problem(
+            f"Postgres cannot run from {cache_folder()}. "
+            'Set CROSSPOLL_CACHE to a path without any of " $ `.'
+        )
     return conda_program(
         f"postgresql=={MAJOR}.6", "postgres", alongside=("pgvector==0.8.1",), progress=progress
     )
@@ -68,9 +74,11 @@ class Postgres:
 
     def _create(self, who: Identity) -> None:
         """Create the database aside and rename it, so that half of one is never started."""
-        for abandoned in self.site.folder.glob("partial-*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
+        # The new draft comes first: Postgres keys its shared memory on the folder's inode, and an
+        # interrupted initdb may still be using that of an old draft.
         draft = Path(tempfile.mkdtemp(prefix="partial-", dir=self.site.folder))
+        for abandoned in set(self.site.folder.glob("partial-*")) - {draft}:
+            shutil.rmtree(abandoned, ignore_errors=True)
         identity.hand_over(draft, who)
         initdb = self.program.with_name("initdb")
         options = [

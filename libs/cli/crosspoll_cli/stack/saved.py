@@ -38,20 +38,28 @@ class Saved:
     def read(cls, folder: Path) -> Self | None:
         path = folder / FILE
         try:
-            return cls(**json.loads(path.read_bytes()))
+            saved = cls(**json.loads(path.read_bytes()))
+            saved.addresses()  # Fails unless every server has a port or a URL.
         except FileNotFoundError:
             return None
         except OSError as error:
             raise Problem(
                 f"Cannot read {path}: {error.strerror}. Run as the user who owns that folder."
             ) from error
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, KeyError) as error:
             raise Problem(
                 f"{path} is damaged. Delete it to get new ports and passwords; no data is lost."
             ) from error
+        return saved
 
     def write(self, folder: Path) -> None:
-        write_private(folder / FILE, json.dumps(asdict(self), indent=2) + "\n")
+        try:
+            write_private(folder / FILE, json.dumps(asdict(self), indent=2) + "\n")
+        except OSError as error:
+            raise Problem(
+                f"Cannot write to {folder}: {error.strerror}. "
+                "Check that it is yours and that its disk has room."
+            ) from error
 
     def claim_ports(self, names: Collection[ServerName]) -> None:
         """Give each server a port: the one that it had, unless another program has taken it."""
