@@ -1,0 +1,173 @@
+"""Cuts a file into its components, and parses a property only when it is asked for.
+
+`icalendar.Calendar.from_ical` would parse years of history to show one week, and it registers
+each VTIMEZONE for the whole process, where one person's definition would shift another's meetings.
+"""
+
+import quopri
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from icalendar.parser import Contentline, unescape_backslash
+
+from crosspoll_collector.readers.encoding import decode
+from crosspoll_common.errors import Problem
+
+_MAX_LINES = 1_500_000
+_MAX_BLOCKS = 250_000
+_MAX_DEPTH = 10
+_MAX_HEAD = 1_000
+_MAX_VALUE = 100_000
+
+_FOLD = re.compile(rb"\n[ \t]")
+_NAME = re.compile(r"[ \t]*([A-Za-z0-9-]+)[ \t]*[;:]")
+_HEAD = re.compile(r'(?:[^":]++|"[^"]*+")*+:')
+# Without its quotes, a Windows display name hides the colon that ends the parameters.
+_UNQUOTED_ZONE = re.compile(r'(?<=;TZID=)(\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d[^:"]*?)(?=:|;VALUE)')
+_PLAIN_ZONE = re.compile(r"[\w-]+;TZID=([\w/ .+-]+):")
+_TOP_LEVEL = {"VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"}
+
+
+class Property(NamedTuple):
+    value: str
+    params: Mapping[str, str]
+
+    @property
+    def text(self) -> str:
+        value = self.value[:_MAX_VALUE]
+        if self.params.get("ENCODING", "").upper() == "QUOTED-PRINTABLE":
+            value = decode(quopri.decodestring(value.encode()))
+        return str(unescape_backslash(value)) if "\\" in value else value
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """A component: all between a BEGIN and its END."""
+
+    name: str
+    lines: dict[str, list[str]] = field(default_factory=dict)
+    children: list["Block"] = field(default_factory=list)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.lines
+
+    def all(self, name: str) -> Iterator[Property]:
+        """The properties of that name that have a value."""
+        return (found for found in map(_parse, self.lines.get(name, ())) if found.value)
+
+    def first(self, name: str) -> Property | None:
+        return next(self.all(name), None) if name in self.lines else None
+
+    def text(self, name: str) -> str:
+        found = self.first(name)
+        return found.text if found else ""
+
+    def keyword(self, name: str) -> str:
+        return self.text(name).upper()
+
+    def number(self, name: str) -> int:
+        digits = self.text(name)
+        return min(int(digits), 2**31 - 1) if digits.isdecimal() and len(digits) < 20 else 0
+
+    def fingerprint(self) -> list[str]:
+        """Equal for two downloads of the same component."""
+        return sorted(x for name, xs in self.lines.items() if name != "DTSTAMP" for x in xs)
+
+
+def split(content: bytes) -> list[Block]:
+    """The VCALENDARs in a file with LF line ends."""
+    unfolded = _FOLD.sub(b"", content)
+    if unfolded.count(b"\n") > _MAX_LINES:
+        raise _too_many(f"{_MAX_LINES:,} lines")
+    outline = _Outline()
+    for line in decode(unfolded).split("\n"):
+        if match := _NAME.match(line):
+            name = match[1].upper()
+            if name == "BEGIN":
+                outline.begin(line[match.end() :].strip().upper())
+            elif name == "END":
+                outline.end(line[match.end() :].strip().upper())
+            else:
+                outline.add(name, line)
+    return outline.finish()
+
+
+class _Outline:
+    """Nests components, forgiving a forgotten BEGIN or END anywhere but at the end of the file."""
+
+    def __init__(self) -> None:
+        self._loose = Block("VCALENDAR")  # Takes the entries that no VCALENDAR wraps.
+        self._calendars: list[Block] = []
+        self._open = [self._loose]
+        self._blocks = 0
+
+    def begin(self, name: str) -> None:
+        self._blocks += 1
+        if self._blocks > _MAX_BLOCKS:
+            raise _too_many(f"{_MAX_BLOCKS:,} components")
+        if len(self._open) > _MAX_DEPTH:
+            raise Problem("The calendar's components are nested too deeply. Export it again.")
+        block = Block(name)
+        if name == "VCALENDAR":
+            self._require_closed()
+            self._calendars.append(block)
+        else:
+            while name in _TOP_LEVEL and self._open[-1].name != "VCALENDAR":
+                self._open.pop()
+            self._open[-1].children.append(block)
+        self._open.append(block)
+
+    def add(self, name: str, line: str) -> None:
+        self._open[-1].lines.setdefault(name, []).append(line)
+
+    def end(self, name: str) -> None:
+        for depth in range(len(self._open) - 1, 0, -1):
+            if self._open[depth].name == name:
+                del self._open[depth:]
+                return
+        if name in {"VEVENT", "VTODO"}:
+            # Its BEGIN is lost. An empty stand-in gets it reported like any other broken entry.
+            self.begin(name)
+            self._open.pop()
+
+    def finish(self) -> list[Block]:
+        self._require_closed()
+        return [*self._calendars, self._loose]
+
+    def _require_closed(self) -> None:
+        if len(self._open) > 1:
+            raise Problem(
+                "The calendar is cut short (truncated): END:VCALENDAR is missing. "
+                "Download or export it again."
+            )
+
+
+def _too_many(limit: str) -> Problem:
+    return Problem(f"The calendar has more than {limit}. Export a shorter range of dates.")
+
+
+def _parse(line: str) -> Property:
+    head, _, value = line.partition(":")
+    if ";" not in head:
+        return Property(value.strip(), {})
+    if plain := _PLAIN_ZONE.match(line):  # Most of a large file's dates; spared the slow parser.
+        return Property(value.strip(), {"TZID": plain[1].strip()})
+    line = _UNQUOTED_ZONE.sub(r'"\1"', line[:_MAX_HEAD], count=1) + line[_MAX_HEAD:]
+    if match := _HEAD.match(line):
+        head, value = line[: match.end() - 1], line[match.end() :]
+    return Property(value.strip(), _parameters(head))
+
+
+def _parameters(head: str) -> dict[str, str]:
+    try:
+        _, params, _ = Contentline(head[:_MAX_HEAD].rstrip("; ") + ":").parts()
+    except ValueError:
+        # One stray character must not cost a date its zone, or a guest their answer.
+        pairs = (part.partition("=") for part in head[:_MAX_HEAD].split(";")[1:])
+        return {key.strip().upper(): value.strip('" ') for key, _, value in pairs}
+    return {
+        key: ", ".join(value) if isinstance(value, list) else str(value)
+        for key, value in params.items()
+    }

@@ -1,0 +1,59 @@
+"""What a reader is asked, what it answers, and the limits that all readers share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from crosspoll_common.errors import Problem
+from crosspoll_events.agenda import CalendarEvent, Task
+
+MAX_BYTES = 32 * 2**20
+MAX_TASKS = 5_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: Literal["calendar", "todo"]
+    name: str = ""
+    events: tuple[CalendarEvent, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """A sentence for each entry that was skipped."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Who is looking, and at which stretch of time."""
+
+    start: datetime
+    end: datetime
+    zone: ZoneInfo
+    me: frozenset[str]
+
+    def overlaps(self, start: datetime, end: datetime) -> bool:
+        return start < self.end and (end > self.start or start >= self.start)
+
+    def midnight(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.zone).astimezone(UTC)
+
+
+def too_large() -> Problem:
+    return Problem(
+        f"The file is too large: the limit is {MAX_BYTES // 2**20} MB. "
+        "Export a shorter range of dates, or one calendar at a time."
+    )
+
+
+def task_list(tasks: Iterable[Task]) -> tuple[Task, ...]:
+    """Open tasks first, then by due date, and no more than the limit."""
+    never = datetime.max.replace(tzinfo=UTC)
+    ordered = sorted(tasks, key=lambda task: (task.completed, task.due or never, task.id))
+    if len(ordered) > MAX_TASKS and not ordered[MAX_TASKS].completed:
+        raise too_many_tasks()
+    return tuple(ordered[:MAX_TASKS])
+
+
+def too_many_tasks() -> Problem:
+    return Problem(f"The list has more than {MAX_TASKS:,} open tasks. Archive some, or split it.")
