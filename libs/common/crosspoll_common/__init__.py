@@ -1,0 +1,1 @@
+"""The runtime that every service runs on. It holds no business rule."""

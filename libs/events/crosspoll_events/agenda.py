@@ -42,7 +42,16 @@ class CalendarEvent(Model):
     others_declined: bool = False
     """There are other people, and every one of them declined."""
     revision: int = 0
-    """Rises when the organiser changes the occurrence, which tells a fresh copy from a stale one."""
+    """Rises when the organiser changes it, which tells a fresh copy from a stale one."""
+
+    @property
+    def is_on(self) -> bool:
+        return not self.cancelled and self.response != "declined"
+
+    @property
+    def is_meeting(self) -> bool:
+        """Only a meeting reminds, clashes or is news."""
+        return self.kind == "meeting" and not self.all_day
 
 
 class Task(Model):

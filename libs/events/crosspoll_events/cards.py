@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.envelope import Event, Firing, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import Tier
@@ -83,9 +83,9 @@ class DeliveryLapsed(Event):
 class RedeliveryRequested(Event):
     retention = Retention.PREDICTIONS
 
-    card_id: str
+    prediction: Prediction
+    """The whole card as one prediction, under the card's id."""
     attempt: int
-    predictions: tuple[Prediction, ...]
 
 
 class CardReceived(Event):
@@ -157,5 +157,5 @@ class CardClosed(Event):
     """Absent if it expired unsent."""
 
 
-class RouterWoke(Event):
+class RouterWoke(Firing):
     retention = Retention.CONTEXT

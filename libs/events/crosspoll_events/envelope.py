@@ -38,6 +38,8 @@ class Event(Model):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if cls.__module__ == __name__:  # A base for events, not one itself.
+            return
         if "retention" not in vars(cls):
             raise TypeError(f"{cls.__name__} must declare its retention")
         cls.name = to_snake(cls.__name__)
@@ -48,6 +50,13 @@ class Event(Model):
     def upcast(cls, data: dict[str, Any], version: int) -> dict[str, Any]:
         """Rewrite the JSON of `version` as that of the next. Override it when `version` rises."""
         raise NotImplementedError(f"{cls.name} cannot be read at version {version}")
+
+
+class Firing(Event):
+    """A service's timer came due."""
+
+    overslept: bool = False
+    """It came due while the host was asleep, or the service down."""
 
 
 class Cause(Model):

@@ -9,26 +9,29 @@ from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 
 TimeBlock = Literal["early_morning", "morning", "afternoon", "evening", "night"]
+ChangeKind = Literal["added", "moved", "cancelled", "removed", "deserted"]
 
 
 class MeetingChange(Model):
-    """News about a meeting. It stays in the frame until the meeting starts or changes again."""
+    """News about a meeting. It stays in the frame while useful, unless other news replaces it."""
 
-    kind: Literal["added", "moved", "cancelled", "removed", "deserted"]
+    kind: ChangeKind
     """`removed`: it left the calendar without a word. `deserted`: everyone else declined."""
     meeting: CalendarEvent
     previous_start: AwareDatetime | None = None
     noticed_at: AwareDatetime
+    useful_until: AwareDatetime
 
 
 class CalendarContext(Model):
     current: CalendarEvent | None = None
     next: tuple[CalendarEvent, ...] = ()
     today_remaining: tuple[CalendarEvent, ...] = ()
+    """All of today that has not ended, all-day events and blocks included."""
     tomorrow_preview: tuple[CalendarEvent, ...] = ()
     changes: tuple[MeetingChange, ...] = ()
     usual_start: str | None = None
-    """When the first meeting of a day usually starts, as HH:MM, if enough days are known."""
+    """Three days in four have no meeting before this HH:MM. Absent if few days are known."""
 
 
 class Project(Model):
@@ -104,9 +107,9 @@ class Observation(Model):
     """The `source_read` event."""
     read_at: AwareDatetime
     first_read_at: AwareDatetime
+    broken_at: AwareDatetime | None = None
+    """Set once it has failed several times running, and the same until it works again."""
     problem: str | None = None
-    """Set once the source counts as broken, and the same until it works again."""
-    failing_since: AwareDatetime | None = None
 
 
 class ContextFrame(Model):

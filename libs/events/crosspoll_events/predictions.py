@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from crosspoll_events.envelope import Event, Retention, derived_id
+from crosspoll_events.envelope import Event, Firing, Retention, derived_id
 from crosspoll_events.model import Model
 
 Urgency = Literal["immediate", "soon", "whenever"]
@@ -94,7 +94,7 @@ def proposal_id(user: str, key: str) -> str:
     return derived_id("proposal", user, key)
 
 
-class FrameCameDue(Event):
+class FrameCameDue(Firing):
     """The predictor has something to say about now, and wants a fresh frame to say it from."""
 
     retention = Retention.CONTEXT
@@ -133,3 +133,5 @@ class PlanChanged(Event):
     """When the predictor next has something to say."""
     time_critical_at: tuple[AwareDatetime, ...] = ()
     """When time-critical cards will come, so that others can be kept out of their way."""
+    forgotten: tuple[str, ...] = ()
+    """Occurrences that were said and are now over."""

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from crosspoll_events.agenda import CalendarEvent, Task
-from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.envelope import Event, Firing, Retention
 
 Via = Literal["url", "file", "upload"]
 
@@ -37,7 +37,7 @@ class SyncRequested(Event):
     source_id: str
 
 
-class CollectorWoke(Event):
+class CollectorWoke(Firing):
     """A source is due to be read, or the passing of time has changed the frame."""
 
     retention = Retention.CONTEXT

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.envelope import Event, Firing, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction
 
@@ -41,7 +41,6 @@ class PredictionHeld(Event):
     retention = Retention.PREDICTIONS
 
     prediction: Prediction
-    card_id: str
     attempt: int = 1
     reason: str
     explanation: str
@@ -54,7 +53,6 @@ class PredictionSuppressed(Event):
     retention = Retention.PREDICTIONS
 
     prediction: Prediction
-    card_id: str
     attempt: int = 1
     reason: str
     explanation: str
@@ -67,7 +65,7 @@ class ReviewScheduled(Event):
     at: AwareDatetime
 
 
-class SafetyWoke(Event):
+class SafetyWoke(Firing):
     retention = Retention.CONTEXT
 
 

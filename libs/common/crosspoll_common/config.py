@@ -1,0 +1,137 @@
+"""What an operator configures: a YAML file, overridden by CROSSPOLL_* variables."""
+
+import os
+import socket
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from crosspoll_common.errors import Problem
+from crosspoll_events import settings_text
+from crosspoll_events.settings_text import BadSetting
+
+PREFIX = "CROSSPOLL_"
+MAX_FILE_BYTES = 1_000_000
+_UNSET = SecretStr("")
+
+
+class Config(BaseSettings):
+    """How a process runs. In the file, these go under `server:`."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    nats_url: SecretStr = _UNSET
+    nats_replicas: int = Field(default=1, ge=1, le=5)
+    postgres_url: SecretStr = _UNSET
+    postgres_pool: int = Field(default=16, ge=4)
+    redis_url: SecretStr = _UNSET
+    secret_key: SecretStr = _UNSET
+    owner_token: SecretStr = _UNSET
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65_535)
+    instance: str = Field(default_factory=lambda: f"{socket.gethostname()}-{os.getpid()}")
+    lease_seconds: float = Field(default=10, ge=1)
+    local_files: bool = False
+    allow_private_sources: bool = False
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    defaults: dict[str, str] = Field(default_factory=dict)
+    """Every user's settings, where they have not chosen otherwise."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def require(self, *names: str) -> None:
+        if missing := [PREFIX + name.upper() for name in names if not getattr(self, name)]:
+            raise Problem(f"Set {', '.join(missing)}, or run `crosspoll up`, which needs none.")
+
+
+def load_config(path: Path | None) -> Config:
+    values = read_config_file(path) if path else {}
+    server: dict[str, Any] = {
+        key.removeprefix("server."): values.pop(key)
+        for key in list(values)
+        if key.startswith("server.")
+    }
+    server["defaults"] = _checked(values, str(path)) | _checked(_variables(), "the environment")
+    try:
+        return Config(**server)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        raise Problem(f"server.{name} ({PREFIX}{name.upper()}): {first['msg'].lower()}.") from None
+
+
+def read_config_file(path: Path) -> dict[str, str]:
+    """The file's dotted keys and their text, with or without the `crosspoll:` heading."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise Problem(f"{path} is over 1 MB, so it is not a configuration file.")
+        tree = yaml.load(_decode(content), _TextLoader) or {}
+    except OSError as error:
+        raise Problem(f"{path} cannot be read: {error.strerror}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        raise Problem(f"{path}{where}: {getattr(error, 'problem', 'not YAML')}.") from None
+    if not isinstance(tree, dict):
+        raise Problem(f"{path} must hold `key: value` lines, such as `timezone: Europe/Berlin`.")
+    return {
+        key.removeprefix("crosspoll."): ",".join(map(str, text)) if isinstance(text, list) else text
+        for key, text in settings_text.flatten(tree)
+        if text != ""  # A heading with all its lines commented out.
+    }
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value as text. YAML's own guesses would make 23:00 the number 1380."""
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        if self.check_event(yaml.AliasEvent):
+            mark = self.peek_event().start_mark  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem="write the value, not an alias", problem_mark=mark)
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in names[:index]:
+                problem = f"{key.value} is given twice; join the two"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def _decode(content: bytes) -> str:
+    utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    # Only comments can hold more than ASCII, so a legacy encoding does no harm.
+    return content.decode("utf-16" if utf16 else "utf-8-sig", "replace").replace("\xa0", " ")
+
+
+def _variables() -> dict[str, str]:
+    """CROSSPOLL_SAFETY__MAX_PER_HOUR is `safety.max_per_hour`."""
+    keys = {
+        name.removeprefix(PREFIX).lower().replace("__", "."): value
+        for name, value in sorted(os.environ.items())
+        if name.startswith(PREFIX) and value
+    }
+    return {k: v for k, v in keys.items() if "." in k or k in settings_text.known_keys()}
+
+
+def _checked(values: Mapping[str, str], origin: str) -> dict[str, str]:
+    try:
+        return settings_text.checked(values)
+    except BadSetting as error:
+        raise Problem(f"In {origin}: {error}") from None

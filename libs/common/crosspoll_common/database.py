@@ -1,0 +1,87 @@
+"""Connections to Postgres, and each service's schema."""
+
+from importlib.resources import files
+from typing import TYPE_CHECKING, TypeAlias
+from urllib.parse import unquote, urlsplit
+
+import asyncpg
+from asyncpg.pool import PoolConnectionProxy
+from pydantic_core import from_json
+
+if TYPE_CHECKING:
+    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | PoolConnectionProxy[asyncpg.Record]
+else:
+    Pool, Connection = asyncpg.Pool, asyncpg.Connection | PoolConnectionProxy
+
+RUNTIME_PACKAGE = "crosspoll_common"
+
+
+async def create_pool(url: str, size: int) -> Pool:
+    return await asyncpg.create_pool(
+        url,
+        min_size=0,
+        max_size=size,
+        timeout=5,
+        init=_decode_jsonb,
+        reset=_leave_as_it_is,
+        server_settings={
+            "application_name": "crosspoll",
+            "timezone": "UTC",
+            "jit": "off",
+            # A plan made while a table was empty would scan it for ever after.
+            "plan_cache_mode": "force_custom_plan",
+            # A frozen process must not keep the locks that its successor needs.
+            "idle_in_transaction_session_timeout": "10s",
+        },
+    )
+
+
+async def create_database(url: str) -> None:
+    """Bring back a database that was dropped. Its contents come from the log."""
+    name = unquote(urlsplit(url).path.lstrip("/")).replace('"', '""')
+    connection = await asyncpg.connect(url, database="postgres", timeout=5)
+    try:
+        await connection.execute(f'CREATE DATABASE "{name}"')
+    except (asyncpg.DuplicateDatabaseError, asyncpg.UniqueViolationError):
+        pass
+    finally:
+        await connection.close()
+
+
+async def migrate(connection: Connection, schema: str, package: str) -> None:
+    """Apply the runtime's and the package's `migrations/*.sql` that the schema lacks.
+
+    Those that only a newer release knows are left alone, so that two can run side by side.
+    """
+    async with connection.transaction():
+        await lock_schema(connection, schema)
+        await connection.execute(
+            f"""
+            CREATE SCHEMA IF NOT EXISTS {schema};
+            SET LOCAL search_path = {schema}, public;
+            CREATE TABLE IF NOT EXISTS migrations (
+                name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now()
+            )
+            """
+        )
+        applied = {row["name"] for row in await connection.fetch("SELECT name FROM migrations")}
+        for owner in (RUNTIME_PACKAGE, package):
+            for script in sorted((files(owner) / "migrations").iterdir(), key=lambda s: s.name):
+                name = f"{owner}/{script.name}"
+                if name.endswith(".sql") and name not in applied:
+                    await connection.execute(script.read_text(encoding="utf-8"))
+                    await connection.execute("INSERT INTO migrations (name) VALUES ($1)", name)
+
+
+async def lock_schema(connection: Connection, schema: str) -> None:
+    """Until the end of the transaction, nobody else changes the schema's structure."""
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtext($1))", f"crosspoll.{schema}")
+
+
+async def _decode_jsonb(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=str, decoder=from_json)
+
+
+async def _leave_as_it_is(_: Connection) -> None:
+    """Nothing here outlasts a transaction, so the pool's round trip to reset it is saved."""

@@ -1,0 +1,60 @@
+"""The short-lived stream from which devices take their cards."""
+
+from datetime import timedelta
+
+import nats.js.errors
+from nats.aio.client import Client
+from nats.js import api
+
+from crosspoll_common.log import ensure_stream, publish
+from crosspoll_common.reader import Reader
+from crosspoll_events.cards import Delivery
+from crosspoll_events.subjects import delivery_subject
+
+DELIVERY = "DELIVERY"
+KEPT_FOR = timedelta(days=3)
+
+
+class Deliveries:
+    def __init__(self, client: Client) -> None:
+        self._nats, self._jetstream = client, client.jetstream()
+
+    async def ensure(self, replicas: int) -> None:
+        config = api.StreamConfig(
+            name=DELIVERY,
+            subjects=["deliver.*.*"],
+            max_age=KEPT_FOR.total_seconds(),
+            num_replicas=replicas,
+        )
+        await ensure_stream(self._jetstream, config)
+
+    async def send(self, user: str, delivery: Delivery) -> None:
+        subject = delivery_subject(user, delivery.channel)
+        body = delivery.model_dump_json().encode()
+        await publish(self._jetstream, subject, body, _message_id(user, delivery))
+
+    async def find(self, user: str, delivery: Delivery) -> api.RawStreamMsg | None:
+        """The delivery, if it is the last one on its subject."""
+        try:
+            last = await self._jetstream.get_last_msg(
+                DELIVERY, delivery_subject(user, delivery.channel)
+            )
+        except nats.js.errors.NotFoundError:
+            return None
+        sent = (last.headers or {}).get("Nats-Msg-Id") == _message_id(user, delivery)
+        return last if sent else None
+
+    async def last_sequence(self) -> int:
+        return (await self._jetstream.stream_info(DELIVERY)).state.last_seq
+
+    def follow(self, user: str, channel: str | None, after: int) -> Reader[tuple[int, Delivery]]:
+        filters = [delivery_subject(user, channel)]
+        return Reader(self._nats, DELIVERY, filters, _parse, after=after, follow=True)
+
+
+def _message_id(user: str, delivery: Delivery) -> str:
+    return f"{user}.{delivery.card_id}.{delivery.revision}.{delivery.channel}"
+
+
+def _parse(sequence: int, _subject: str, body: bytes) -> tuple[int, Delivery]:
+    return sequence, Delivery.model_validate_json(body)

@@ -1,0 +1,181 @@
+"""The event log, on JetStream."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Self
+from uuid import uuid4
+
+import nats.errors
+import nats.js.errors
+from nats.aio.client import Client
+from nats.js import api
+from nats.js.client import JetStreamContext
+from nats.js.kv import KeyValue
+
+from crosspoll_common.batch import MAX_EVENT_BYTES
+from crosspoll_common.reader import Reader
+from crosspoll_common.records import Outgoing, Record
+from crosspoll_events.envelope import Envelope
+
+EVENTS = "EVENTS"
+MARKS = "MARKS"
+DUPLICATE_WINDOW_SECONDS = 600
+PUBLISH_PATIENCE_SECONDS = 15
+
+
+class EventLog:
+    def __init__(self, client: Client, identity: str, marks: KeyValue) -> None:
+        self.nats = client
+        self.jetstream = client.jetstream()
+        self.identity = identity
+        """Differs between two logs, even if one replaced the other under the same name."""
+        self._marks = marks
+
+    @classmethod
+    async def open(cls, client: Client, replicas: int) -> Self:
+        jetstream = client.jetstream()
+        events = api.StreamConfig(
+            name=EVENTS,
+            subjects=["ev.*.*.*"],
+            num_replicas=replicas,
+            duplicate_window=DUPLICATE_WINDOW_SECONDS,
+            deny_purge=True,  # A purge with an empty subject would take the whole log.
+            metadata={"identity": str(uuid4())},
+        )
+        info = await ensure_stream(jetstream, events)
+        marks = await ensure_bucket(jetstream, MARKS, replicas)
+        return cls(client, (info.config.metadata or {})["identity"], marks)
+
+    @property
+    def max_event_bytes(self) -> int:
+        """The server's limit counts headers too, and closes the connection if it is passed."""
+        return min(self.nats.max_payload - 1024, MAX_EVENT_BYTES)
+
+    async def append(self, event: Envelope) -> int:
+        """Returns the event's sequence, once it is on disk."""
+        return await self.send(Outgoing.of(event))
+
+    async def send(self, outgoing: Outgoing, headers: Mapping[str, str] | None = None) -> int:
+        if len(outgoing.body) > self.max_event_bytes:
+            raise nats.errors.MaxPayloadError
+        return await publish(self.jetstream, outgoing.subject, outgoing.body, outgoing.id, headers)
+
+    def follow(self, filters: Sequence[str], after: int) -> Reader[Record]:
+        return Reader(self.nats, EVENTS, filters, Record.parse, after=after, follow=True)
+
+    async def read(
+        self, filters: Sequence[str], after: int, through: int
+    ) -> AsyncIterator[list[Record]]:
+        """Every matching event in that range, in batches."""
+        async with Reader(
+            self.nats, EVENTS, filters, Record.parse, after=after, follow=False
+        ) as reader:
+            while after < through:
+                if records := await reader.take():
+                    after = records[-1].sequence
+                    yield (
+                        records
+                        if after <= through
+                        else [record for record in records if record.sequence <= through]
+                    )
+                # A consumer can sit on a replica that lags, so only the leader can say "no more".
+                elif await self._any_between(filters, after, through):
+                    await asyncio.sleep(0.05)
+                else:
+                    return
+
+    async def last_sequence(self) -> int:
+        return (await self.jetstream.stream_info(EVENTS)).state.last_seq
+
+    async def last(self, subject: str) -> Record | None:
+        return await self._get(subject=subject)
+
+    async def next(self, subject: str, after: int) -> Record | None:
+        return await self._get(subject=subject, sequence=after + 1)
+
+    async def at(self, sequence: int) -> Record | None:
+        return await self._get(sequence=sequence)
+
+    async def marks(self, service: str) -> dict[int, int]:
+        """For each partition, a sequence up to which all the service's decisions are logged."""
+        return (await self._read_marks(service))[0]
+
+    async def raise_marks(self, service: str, marks: Mapping[int, int]) -> None:
+        while True:
+            known, revision = await self._read_marks(service)
+            known |= {number: max(mark, known.get(number, 0)) for number, mark in marks.items()}
+            with suppress(nats.js.errors.KeyWrongLastSequenceError):  # Another replica wrote.
+                await self._marks.update(service, json.dumps(known).encode(), last=revision)
+                return
+
+    async def _read_marks(self, service: str) -> tuple[dict[int, int], int]:
+        try:
+            entry = await self._marks.get(service)
+        except nats.js.errors.KeyNotFoundError:
+            return {}, 0
+        marks = json.loads(entry.value or b"{}")
+        return {int(number): mark for number, mark in marks.items()}, entry.revision or 0
+
+    async def _any_between(self, filters: Sequence[str], after: int, through: int) -> bool:
+        found = await asyncio.gather(*(self.next(subject, after) for subject in filters))
+        return any(record and record.sequence <= through for record in found)
+
+    async def _get(self, sequence: int | None = None, subject: str | None = None) -> Record | None:
+        try:
+            message = await self.jetstream.get_msg(
+                EVENTS, sequence, subject, next=bool(sequence and subject)
+            )
+        except nats.js.errors.NotFoundError:
+            return None
+        return Record.parse(message.seq or 0, message.subject or "", message.data or b"")
+
+
+async def publish(
+    jetstream: JetStreamContext,
+    subject: str,
+    body: bytes,
+    message_id: str,
+    headers: Mapping[str, str] | None = None,
+) -> int:
+    """Publish durably, riding out a restart or an election. The id makes a retry harmless."""
+    give_up = time.monotonic() + PUBLISH_PATIENCE_SECONDS
+    while True:
+        try:
+            all_headers = {"Nats-Msg-Id": message_id, **(headers or {})}
+            return (await jetstream.publish(subject, body, timeout=3, headers=all_headers)).seq
+        except (
+            TimeoutError,
+            nats.js.errors.NoStreamResponseError,
+            nats.js.errors.APIError,
+        ) as error:
+            if is_conflict(error) or time.monotonic() > give_up:
+                raise
+            await asyncio.sleep(0.2)
+
+
+def is_conflict(error: Exception) -> bool:
+    """The subject's last sequence was not the one that the publisher expected."""
+    return isinstance(error, nats.js.errors.APIError) and error.err_code == 10071
+
+
+async def ensure_stream(jetstream: JetStreamContext, config: api.StreamConfig) -> api.StreamInfo:
+    assert config.name
+    try:
+        return await jetstream.stream_info(config.name)
+    except nats.js.errors.NotFoundError:
+        try:
+            return await jetstream.add_stream(config)
+        except nats.js.errors.BadRequestError as refusal:  # Unless another process just made it.
+            with suppress(nats.js.errors.NotFoundError):
+                return await jetstream.stream_info(config.name)
+            raise refusal from None
+
+
+async def ensure_bucket(jetstream: JetStreamContext, name: str, replicas: int) -> KeyValue:
+    try:
+        return await jetstream.key_value(name)
+    except nats.js.errors.BucketNotFoundError:
+        return await jetstream.create_key_value(bucket=name, replicas=replicas)

@@ -1,0 +1,191 @@
+"""The consume loop: one process's work on the partitions that it holds, for as long as it does.
+
+Any failure ends it, and the next one starts from what was committed. So there is a single way
+to recover, and it runs at every start.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Generic
+
+import asyncpg
+import structlog
+
+from crosspoll_common import clock, metrics
+from crosspoll_common.batch import BadEvent, Batch
+from crosspoll_common.database import Pool
+from crosspoll_common.leases import Lease
+from crosspoll_common.log import EventLog
+from crosspoll_common.parking import inputs_of, let_through
+from crosspoll_common.records import Outgoing, Record
+from crosspoll_common.replay import Replay
+from crosspoll_common.rules import S
+from crosspoll_common.service import Service
+from crosspoll_common.store import Store
+from crosspoll_common.timers import Timers
+from crosspoll_common.workers import Workers
+from crosspoll_events.envelope import Envelope
+from crosspoll_events.runtime import EventParked
+from crosspoll_events.subjects import event_filter
+
+logger = structlog.get_logger()
+
+BATCH_SIZE = 500
+_ROW_REFUSED = (
+    asyncpg.DataError,
+    asyncpg.IntegrityConstraintViolationError,
+    asyncpg.ProgramLimitExceededError,
+)
+
+
+class Loop(Generic[S]):
+    def __init__(self, service: Service[S], log: EventLog, pool: Pool, lease: Lease) -> None:
+        self._service, self._log, self._pool, self._lease = service, log, pool, lease
+        self._rules = rules = service.rules
+        self._store = Store(rules, rules.name)
+        self._timers = Timers(log, rules.name, rules.timer) if rules.timer else None
+        self.workers = Workers(log, rules.name, service.worker) if service.worker else None
+        self._unfinished: dict[int, list[Envelope]] = {}
+        self._outbox_is_stale = True
+        self.busy = asyncio.Lock()
+        """Held from a batch's first decision to its last publish."""
+        self.live = False
+        self.published = 0
+        """Every decision on an event up to this sequence is in the log."""
+
+    async def run(self) -> None:
+        await self._lease.check_against(self._log)
+        await self._recover()
+        self.live = True
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._consume())
+            if self._timers:
+                group.create_task(self._timers.run())
+
+    async def _recover(self) -> None:
+        """Take in what the log says was decided but Postgres lacks, then publish the reverse."""
+        name, lease = self._rules.name, self._lease
+        marks = await self._log.marks(name)
+        async with self._pool.acquire() as connection:
+            unsent = {
+                out.body: out for out in await self._store.outbox(connection, lease.checkpoints)
+            }
+            replay = Replay(
+                self._rules, self._log, connection, name, lease.checkpoints, fence=lease.fence
+            )
+            async for records in replay.read(await replay.horizon(marks)):
+                for record in records if unsent else ():
+                    unsent.pop(record.body, None)
+            await replay.finish(marks)
+        lease.checkpoints, self._unfinished = replay.history.checkpoints, replay.history.unfinished
+        await self._publish(unsent.values())
+
+        timers, users_with_jobs = await self._store.agenda(self._pool, lease.checkpoints)
+        if self._timers:
+            for user_id, due in timers.items():
+                self._timers.set(user_id, due)
+        if self.workers:
+            for user in (await self._store.load(self._pool, users_with_jobs)).values():
+                self.workers.set(user.id, user.jobs(self._rules))
+
+    async def _consume(self) -> None:
+        name = self._rules.name
+        filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(self._rules))]
+        async with self._log.follow(filters, min(self._lease.checkpoints.values())) as reader:
+            while True:
+                records = await reader.take()
+                for start in range(0, len(records), BATCH_SIZE):
+                    metrics.LAG.labels(name).set(reader.pending + len(records) - start)
+                    async with self.busy:
+                        await self._take(records[start : start + BATCH_SIZE])
+                metrics.LAG.labels(name).set(reader.pending if records else 0)
+
+    async def _take(self, records: Sequence[Record]) -> None:
+        """Handle the records together. If one is bad, close in on it by halves and park it."""
+        failures: dict[int, str] = {}
+        while True:
+            try:
+                return await self._handle(records, failures)
+            except BadEvent as bad:
+                self._store.forget(record.user for record in records)
+                if len(records) > 1:
+                    await self._take(records[: len(records) // 2])
+                    return await self._take(records[len(records) // 2 :])
+                if bad.sequence in failures:
+                    raise
+                failures[bad.sequence] = bad.error
+
+    async def _handle(self, records: Sequence[Record], failures: dict[int, str]) -> None:
+        checkpoints, last = self._lease.checkpoints, records[-1]
+        ours = [r for r in records if r.sequence > checkpoints.get(r.partition, r.sequence)]
+        if not ours:
+            return
+        with metrics.BATCH_SECONDS.labels(self._rules.name).time():
+            batch = await self._decide(ours, failures)
+            await self._commit(batch, last)
+            logged = {e.id for r in ours for e in self._unfinished.pop(r.sequence, ())}
+            await self._publish(out for out in batch.outbox if out.id not in logged)
+        self.published = last.sequence
+        self._follow_up(batch, ours)
+        if self._service.counters:
+            await self._service.counters.save(batch.users.values())
+
+    async def _decide(self, records: Sequence[Record], failures: dict[int, str]) -> Batch[S]:
+        users = await self._store.load(self._pool, {record.user for record in records})
+        if self._service.counters:
+            await self._service.counters.load(users.values())
+        batch = Batch(self._rules, self._log.max_event_bytes)
+        for record in records:
+            user = users[record.user]
+            if (due := await let_through(self._log, self._rules, user, record)) is not None:
+                # A decision that is half in the log is made again as of the same instant.
+                begun = self._unfinished.get(record.sequence)
+                now = begun[0].time if begun else clock.now()
+                batch.decide(user, due, record.sequence, now, failures)
+        return batch
+
+    async def _commit(self, batch: Batch[S], last: Record) -> None:
+        try:
+            async with self._pool.acquire() as connection, connection.transaction():
+                await self._lease.advance(connection, self._log, last)
+                if self._outbox_is_stale:
+                    await self._store.clear_outbox(connection, self._lease.checkpoints)
+                await self._store.write(connection, batch)
+        except _ROW_REFUSED as error:
+            raise BadEvent(last.sequence, error) from error
+        self._outbox_is_stale = bool(batch.outbox)
+
+    async def _publish(self, outbox: Iterable[Outgoing]) -> None:
+        """Each event waits for the one before it in its partition: a rebuild counts on that."""
+        lanes = defaultdict(list)
+        for outgoing in outbox:
+            lanes[outgoing.partition].append(outgoing)
+
+        async def send(lane: list[Outgoing]) -> None:
+            for outgoing in lane:
+                self._lease.check()
+                await self._log.send(outgoing)
+
+        async with asyncio.TaskGroup() as group:
+            for lane in lanes.values():
+                group.create_task(send(lane))
+
+    def _follow_up(self, batch: Batch[S], records: Sequence[Record]) -> None:
+        """What may start only now that the batch's events are in the log."""
+        rules = self._rules
+        metrics.EVENTS_HANDLED.labels(rules.name).inc(len(records))
+        woken = {r.user for r in records if rules.timer and r.type == rules.timer.fires.name}
+        for user in batch.users.values():
+            if self._timers:
+                self._timers.set(user.id, user.due(rules), fired=user.id in woken)
+            if self.workers:
+                self.workers.set(user.id, user.jobs(rules))
+        for event in batch.applied:
+            about = {"service": rules.name, "user": event.user}
+            if isinstance(event.data, EventParked):
+                logger.error("event parked", **about, **event.data.model_dump(by_alias=False))
+            elif event.source == rules.name:
+                logger.debug(event.type, **about, correlation_id=event.correlation_id)
+            if self._service.observe:
+                self._service.observe(event)

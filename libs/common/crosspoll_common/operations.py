@@ -1,0 +1,121 @@
+"""What an operator can ask of a running service: to check its projections, or rebuild them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from crosspoll_common.database import Connection, lock_schema, migrate
+from crosspoll_common.errors import Problem
+from crosspoll_common.leases import read_checkpoints
+from crosspoll_common.records import Record
+from crosspoll_common.replay import Replay
+from crosspoll_common.resources import Resources
+from crosspoll_common.rules import Rules, S
+from crosspoll_common.service import package_of
+from crosspoll_common.store import Store
+from crosspoll_events.subjects import PARTITIONS
+
+Report = dict[str, Any]
+
+_START = dict.fromkeys(range(PARTITIONS), 0)
+
+
+async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:
+    """Rebuild aside, up to the live checkpoints of one instant, and compare the two."""
+    log, live, aside = resources.log, rules.name, f"{rules.name}_verify"
+    async with _exclusive(resources, rules.name) as connection:
+        # One snapshot freezes the live side, and rolling it back takes the other away.
+        transaction = connection.transaction(isolation="repeatable_read")
+        await transaction.start()
+        try:
+            await connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+            checkpoints = await read_checkpoints(connection, live)
+            outbox = await Store(rules, live).outbox(connection, checkpoints)
+            await migrate(connection, aside, package_of(rules))
+            replay = Replay(rules, log, connection, aside, _START, limits=checkpoints)
+            end = await log.last_sequence()
+            async for records in replay.read(end):
+                yield _progress(records, end)
+            await replay.take(Record.parse(end, out.subject, out.body) for out in outbox)
+            await replay.finish(checkpoints)
+            compared = {"states": "user_id, user_id AS id, state::jsonb, parked"} | {
+                table.name: "*" for table in rules.tables
+            }
+            tables = [await _compare(connection, live, aside, *pair) for pair in compared.items()]
+        finally:
+            await transaction.rollback()
+    yield {
+        "checkpoint": max(checkpoints.values()),
+        "equal": not any(table["differing"] for table in tables),
+        "tables": tables,
+    }
+
+
+async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:
+    """Fill a new schema while the old one serves, then put it in the old one's place."""
+    log, live, aside = resources.log, rules.name, f"{rules.name}_next"
+    async with _exclusive(resources, rules.name) as connection:
+        await connection.execute(f"DROP SCHEMA IF EXISTS {aside} CASCADE")
+        await migrate(connection, aside, package_of(rules))
+        checkpoints = _START
+        for _ in ("the whole log", "what was logged meanwhile"):
+            replay = Replay(rules, log, connection, aside, checkpoints)
+            marks = await log.marks(rules.name)
+            end = await replay.horizon(marks)
+            async for records in replay.read(end):
+                yield _progress(records, end)
+            await replay.finish(marks)
+            checkpoints = replay.history.checkpoints
+        await _swap(connection, live, aside)
+    yield {"checkpoint": max(checkpoints.values())}
+
+
+async def _swap(connection: Connection, live: str, aside: str) -> None:
+    """Owners keep their partitions but lose their tenure, so each starts over on the new tables."""
+    async with connection.transaction():
+        await lock_schema(connection, live)
+        await connection.execute(
+            f"""
+            LOCK {live}.members, {live}.partitions;
+            INSERT INTO {aside}.members SELECT * FROM {live}.members;
+            UPDATE {aside}.partitions AS new SET owner = old.owner, expires_at = old.expires_at
+            FROM {live}.partitions AS old WHERE old.number = new.number;
+            DROP SCHEMA {live} CASCADE;
+            ALTER SCHEMA {aside} RENAME TO {live}
+            """
+        )
+
+
+async def _compare(
+    connection: Connection, live: str, aside: str, table: str, columns: str
+) -> Report:
+    ours, theirs = (f"SELECT {columns} FROM {schema}.{table}" for schema in (live, aside))
+    row = await connection.fetchrow(
+        f"""
+        WITH different AS (
+            SELECT DISTINCT user_id || '/' || id AS key
+            FROM (({ours} EXCEPT ALL {theirs}) UNION ALL ({theirs} EXCEPT ALL {ours})) AS either
+        )
+        SELECT (SELECT count(*) FROM {live}.{table}) AS rows,
+               (SELECT count(*) FROM different) AS differing,
+               ARRAY(SELECT key FROM different ORDER BY key LIMIT 5) AS examples
+        """
+    )
+    assert row
+    return {"table": table, **dict(row)}
+
+
+def _progress(records: list[Record], end: int) -> Report:
+    return {"position": records[-1].sequence if records else end, "end": end}
+
+
+@asynccontextmanager
+async def _exclusive(resources: Resources, service: str) -> AsyncIterator[Connection]:
+    name = f"crosspoll.replay.{service}"
+    async with resources.postgres.acquire() as connection:
+        try:
+            if not await connection.fetchval("SELECT pg_try_advisory_lock(hashtext($1))", name):
+                raise Problem(f"Another replay of {service} is running. Wait for it to end.")
+            yield connection
+        finally:
+            await connection.close()  # That releases the lock, whatever state the session is in.

@@ -1,0 +1,59 @@
+"""Rows as values, so that a projection is a pure function from an event to changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from crosspoll_events.envelope import Retention
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Its SQL also has `user_id` and `id`, the primary key, and the `time` of the last `put`."""
+
+    name: str
+    columns: tuple[str, ...]
+    retention: Retention
+    """That of the events which `put` its rows, so that a row goes when its event does."""
+
+    def put(self, row_id: str, **values: object) -> "Change":
+        """Write a whole row. Columns that are left out are null."""
+        return Change(self, row_id, values, True)
+
+    def patch(self, row_id: str, **values: object) -> "Change":
+        """Change some columns of a row, if it exists."""
+        return Change(self, row_id, values, False)
+
+
+class Change(NamedTuple):
+    table: Table
+    row_id: str
+    values: Row
+    whole: bool
+
+
+class Changes:
+    """Changes folded together, so that a row is written once however often it changed."""
+
+    def __init__(self) -> None:
+        self.puts: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
+        self.patches: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
+        self.expiries: list[tuple[Table, str, datetime]] = []
+
+    def add(self, changes: Iterable[Change], user: str, time: datetime) -> None:
+        for table, row_id, values, whole in changes:
+            key = (user, row_id)
+            if whole:
+                self.puts[table][key] = {"user_id": user, "id": row_id, "time": time, **values}
+                self.patches[table].pop(key, None)
+            elif row := self.puts[table].get(key) or self.patches[table].get(key):
+                row.update(values)
+            else:
+                self.patches[table][key] = {"user_id": user, "id": row_id, **values}
+
+    def expire(self, table: Table, user: str, before: datetime) -> None:
+        self.expiries.append((table, user, before))

@@ -1,0 +1,39 @@
+"""Events as the log holds them: bytes under a subject."""
+
+from typing import NamedTuple, Self
+
+from crosspoll_events.envelope import Envelope, decode, encode
+from crosspoll_events.subjects import event_subject, partition_of
+
+
+class Record(NamedTuple):
+    """An event read from the log. Its subject says enough to route it without parsing it."""
+
+    sequence: int
+    partition: int
+    user: str
+    type: str
+    body: bytes
+
+    @classmethod
+    def parse(cls, sequence: int, subject: str, body: bytes) -> Self:
+        # The partition is worked out, not read, so that a wrong subject cannot split a user.
+        _, _, user, type_name = subject.split(".")
+        return cls(sequence, partition_of(user), user, type_name, body)
+
+    def event(self) -> Envelope:
+        return decode(self.type, self.body)
+
+
+class Outgoing(NamedTuple):
+    """An event on its way to the log."""
+
+    id: str
+    partition: int
+    subject: str
+    body: bytes
+
+    @classmethod
+    def of(cls, event: Envelope) -> Self:
+        subject = event_subject(event.user, event.type)
+        return cls(event.id, partition_of(event.user), subject, encode(event))

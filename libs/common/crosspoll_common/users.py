@@ -1,0 +1,61 @@
+"""One user as one service knows them: the rules' state, and the runtime's notes beside it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Generic
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import Job, Rules, S
+from crosspoll_events.envelope import Envelope
+
+REMEMBERED_INPUTS = 64
+
+
+class Seen(BaseModel):
+    """Recognises an event that is in the log twice, in constant space.
+
+    A service publishes its decisions in order, so one high-water mark for each service catches
+    every repeat, however late. Inputs have no order, but are only repeated by a prompt retry.
+    """
+
+    decisions: dict[str, tuple[int, int]] = Field(default_factory=dict)
+    inputs: list[str] = Field(default_factory=list)
+
+    def admit(self, event: Envelope) -> bool:
+        """Note the event, and say whether it is new."""
+        if place := event.decided_at:
+            if place <= self.decisions.get(event.source, (0, 0)):
+                return False
+            self.decisions[event.source] = place
+        elif event.id in self.inputs:
+            return False
+        else:
+            self.inputs.append(event.id)
+            del self.inputs[:-REMEMBERED_INPUTS]
+        return True
+
+
+class Parked(BaseModel):
+    sequence: int
+    event_type: str
+    error: str
+    since: datetime
+
+
+@dataclass(slots=True)
+class User(Generic[S]):
+    id: str
+    state: S
+    seen: Seen = field(default_factory=Seen)
+    parked: Parked | None = None
+    position: int = 0
+    """The sequence of the last event taken for them."""
+    size: int = 0
+    """Of the state as last stored, in characters."""
+
+    def due(self, rules: Rules[S]) -> datetime | None:
+        return rules.timer.due(self.state) if rules.timer and not self.parked else None
+
+    def jobs(self, rules: Rules[S]) -> list[Job]:
+        return [] if self.parked else list(rules.jobs(self.state))

@@ -1,0 +1,84 @@
+"""Runs slow work off the ordered path, and logs each result."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import structlog
+
+from crosspoll_common import clock, metrics
+from crosspoll_common.batch import describe
+from crosspoll_common.log import EventLog
+from crosspoll_common.rules import Job
+from crosspoll_common.service import Worker
+from crosspoll_events.envelope import new_input
+
+logger = structlog.get_logger()
+
+JOBS_AT_ONCE = 128
+JOBS_AT_ONCE_FOR_A_USER = 3
+LONGEST_PAUSE_SECONDS = 30
+
+
+@dataclass
+class _UserJobs:
+    tasks: dict[str, asyncio.Task[None]] = field(default_factory=dict)
+    slots: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(JOBS_AT_ONCE_FOR_A_USER)
+    )
+
+
+class Workers:
+    def __init__(self, log: EventLog, service: str, worker: Worker) -> None:
+        self._log, self._service, self._worker = log, service, worker
+        self._users: dict[str, _UserJobs] = {}
+        self._slots = asyncio.Semaphore(JOBS_AT_ONCE)
+
+    def set(self, user: str, jobs: Iterable[Job]) -> None:
+        """Make `jobs` the user's work. One that has run is not run again while it stays listed."""
+        wanted = {job.key: job for job in jobs}
+        running = self._users.pop(user, None) or _UserJobs()
+        for key in running.tasks.keys() - wanted.keys():
+            running.tasks.pop(key).cancel()
+        for key, job in wanted.items():
+            if key not in running.tasks:
+                running.tasks[key] = asyncio.create_task(self._run(user, job, running.slots))
+        if running.tasks:
+            self._users[user] = running
+
+    async def close(self, grace_seconds: float = 0) -> None:
+        """Whatever is cut short is still in the state, for the next owner."""
+        tasks = [task for running in self._users.values() for task in running.tasks.values()]
+        self._users.clear()
+        try:
+            if tasks and grace_seconds:
+                await asyncio.wait(tasks, timeout=grace_seconds)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _run(self, user: str, job: Job, slots: asyncio.Semaphore) -> None:
+        pause = 0.5
+        while True:
+            try:
+                async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
+                    result = await self._worker.run(user, job)
+                await self._log.append(
+                    new_input(
+                        result, user=user, time=clock.now(), source=self._service, after=job.origin
+                    )
+                )
+            except Exception as error:
+                metrics.JOBS.labels(self._service, "failed").inc()
+                logger.warning(
+                    "job failed; it will be tried again",
+                    service=self._service,
+                    user=user,
+                    correlation_id=job.origin.correlation_id,
+                    error=describe(error),
+                )
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+            else:
+                metrics.JOBS.labels(self._service, "done").inc()
+                return
