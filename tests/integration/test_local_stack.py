@@ -42,15 +42,14 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 CHECKPOINTER = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
 HOST_A_STACK = """
-import pathlib, sys
+import pathlib, signal, sys
 from crosspoll_cli.stack import LocalStack
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 with LocalStack(pathlib.Path(sys.argv[1])):
     print("ready", flush=True)
-    try:
-        input()
-    except KeyboardInterrupt:
-        print("interrupted", flush=True)
-        input()
+    signal.sigwait([signal.SIGINT])
+    print("interrupted", flush=True)
+    input()
 """
 
 
