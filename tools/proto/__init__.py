@@ -1,0 +1,1 @@
+"""Writes `proto/` from the pydantic events, and guards it against breaking changes."""
