@@ -28,7 +28,7 @@ Fill = Literal["full", "zero", "bare", "mixed"]
 _TEXTS = ("", "acc", "09:30", "23:59", "Stand-up", 'a "b" \\ \n\t', "Zoë 会议 🐝", "null", "12")
 _INTS = (0, 1, 42, -7, 2**31, 2**53 + 1, 2**63 - 1)
 _FLOATS = (0.0, 0.1, 1.0, -33.8688, 1 / 3, 1e-9, 1e21)
-_JSON = (None, True, "text", 3, -0.25, [], [1, "two", None], {"snake_key": {"camelKey": None}})
+_JSON: tuple[Any, ...] = (None, True, "text", 3, -0.25, [], [1, None], {"a_b": {"cD": None}})
 _OFFSETS = (UTC, timezone(timedelta(hours=5, minutes=45)), timezone(timedelta(hours=-8)))
 
 # Text that the code relies on being more than text.

@@ -68,7 +68,7 @@ def line_with(**fields: Any) -> bytes:
 @every_event
 def test_an_event_is_read_as_it_was_written(event: type[Event]) -> None:
     for envelope in sample_envelopes(event):
-        assert dict(decode(event.name, encode(envelope))) == dict(envelope)
+        assert decode(event.name, encode(envelope)) == envelope
 
 
 @every_event
@@ -78,7 +78,7 @@ def test_protobuf_parses_an_event_strictly_and_loses_nothing(
     for envelope in sample_envelopes(event):
         message = protos[f"{event.__name__}Event"]
         printed = through_protobuf(encode(envelope), message, empty_lists=True)
-        assert dict(decode(event.name, printed)) == dict(envelope)
+        assert decode(event.name, printed) == envelope
 
 
 @every_event
@@ -86,7 +86,7 @@ def test_protobuf_keeps_zeros_without_being_asked(event: type[Event], protos: Pr
     envelope = sample_envelope(event, fill="zero")
     message = protos[f"{event.__name__}Event"]
     printed = through_protobuf(encode(envelope), message, empty_lists=False)
-    assert dict(decode(event.name, printed)) == dict(envelope)
+    assert decode(event.name, printed) == envelope
 
 
 @every_event
