@@ -52,32 +52,31 @@ class DeliveryRequested(Event):
     send_by: AwareDatetime
 
 
-class DeliveryPublished(Event):
-    retention = Retention.PREDICTIONS
-
+class DeliveryResult(Model):
     request_id: str
     card_id: str
     attempt: int
     kind: DeliveryKind
     is_fallback: bool = False
-    at: AwareDatetime
 
     @property
     def interrupts(self) -> bool:
-        """This is the moment that the card counts as delivered, and against the limits."""
+        """This is the delivery that makes the card delivered, and counts against the limits."""
         return self.kind == "card" and not self.is_fallback
 
 
-class DeliveryLapsed(Event):
-    """It was too late to publish, most often because the host was asleep or down."""
+class DeliveryPublished(Event, DeliveryResult):
+    """It is on the delivery stream."""
 
     retention = Retention.PREDICTIONS
 
-    request_id: str
-    card_id: str
-    attempt: int
-    interrupts: bool
-    """It would have counted against the limits."""
+    at: AwareDatetime
+
+
+class DeliveryLapsed(Event, DeliveryResult):
+    """It was too late to publish, most often because the host was asleep or down."""
+
+    retention = Retention.PREDICTIONS
 
 
 class RedeliveryRequested(Event):

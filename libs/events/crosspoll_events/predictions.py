@@ -126,6 +126,15 @@ class PredictionWithdrawn(Event):
     expires_at: AwareDatetime
 
 
+class RuleFailed(Event):
+    """A rule raised an error, so it says nothing about this frame. The others still do."""
+
+    retention = Retention.CONTEXT
+
+    rule: str
+    error: str
+
+
 class PlanChanged(Event):
     retention = Retention.CONTEXT
 

@@ -1,0 +1,1 @@
+"""Reads the sources, and builds the context frame from what they hold."""

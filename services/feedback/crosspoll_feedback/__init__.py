@@ -1,0 +1,1 @@
+"""Records each outcome once, with what it says about the person."""

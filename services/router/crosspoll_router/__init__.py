@@ -1,0 +1,1 @@
+"""Takes an approved card to the right device, and sees it through to its outcome."""

@@ -1,0 +1,1 @@
+"""The rails: decides whether and when a prediction may interrupt the person."""

@@ -1,0 +1,162 @@
+"""Builds the context frame, and knows when the passing of time will change it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+
+from crosspoll_collector.state import CollectorState
+from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.frames import (
+    CalendarContext,
+    ContextFrame,
+    EnvironmentContext,
+    Observation,
+    Project,
+    TaskContext,
+    TemporalContext,
+    TimeBlock,
+)
+from crosspoll_events.settings import Settings
+
+MOST_EVENTS_A_DAY = 150
+MOST_TASKS = 50
+DAYS_THAT_SHOW_A_HABIT = 3
+WORK_HOURS = ("09:00", "17:00")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+TIME_BLOCKS: dict[str, TimeBlock] = {
+    "00:00": "night",
+    "05:00": "early_morning",
+    "08:00": "morning",
+    "12:00": "afternoon",
+    "17:00": "evening",
+    "21:00": "night",
+}
+DEVICE_ON_CHANNEL = {"macos": "macbook", "visionclaw": "glasses"}
+
+
+def build_frame(state: CollectorState, frame_id: str, user: str, now: datetime) -> ContextFrame:
+    return ContextFrame(
+        id=frame_id,
+        timestamp=now,
+        user_id=user,
+        calendar=_calendar(state, now),
+        tasks=_tasks(state, now),
+        temporal=_temporal(state.settings, now),
+        environment=EnvironmentContext(active_devices=active_devices(state, now)),
+        observations=tuple(_observations(state)),
+    )
+
+
+def digest_of(frame: ContextFrame) -> str:
+    content = frame.model_dump_json(
+        exclude={
+            "id": True,
+            "timestamp": True,
+            "temporal": {"local_time"},
+            "observations": {"__all__": {"event_id", "read_at"}},
+        }
+    )
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def active_devices(state: CollectorState, now: datetime) -> tuple[str, ...]:
+    channels = {seen.channel for seen in state.connections.values() if seen.until > now}
+    return tuple(sorted(DEVICE_ON_CHANNEL.get(channel, channel) for channel in channels))
+
+
+def turning_points(state: CollectorState, after: datetime) -> Iterator[datetime]:
+    """Instants at which the frame may change although no source has."""
+    yield from (seen.until for seen in state.connections.values())
+    if not (contents := state.contents()):
+        return
+    today = state.settings.day_of(after)
+    yield from (state.settings.at(today, clock) for clock in (*TIME_BLOCKS, *WORK_HOURS))
+    yield state.settings.at(today, days_later=1)
+    for read in contents:
+        yield from (edge for e in read.events if e.is_on for edge in (e.start, e.end))
+        yield from (task.due for task in read.tasks if task.due and not task.completed)
+
+
+def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
+    settings = state.settings
+    today = settings.day_of(now)
+    midnight, next_midnight = (settings.at(today, days_later=days) for days in (1, 2))
+    agenda = [event for event in state.agenda() if event.is_on]
+    ahead = [event for event in agenda if event.end > now]
+    meetings = [event for event in ahead if event.is_meeting]
+    of_tomorrow = [
+        event
+        for event in ahead
+        if midnight <= event.start < next_midnight or event.start < midnight < event.end
+    ]
+    return CalendarContext(
+        current=next((event for event in reversed(meetings) if event.start <= now), None),
+        next=tuple(event for event in meetings if event.start > now)[:3],
+        today_remaining=tuple(event for event in ahead if event.start < midnight)[
+            :MOST_EVENTS_A_DAY
+        ],
+        tomorrow_preview=tuple(of_tomorrow[:MOST_EVENTS_A_DAY]),
+        changes=tuple(news for news in state.news.values() if news.useful_until > now),
+        usual_start=_usual_start(agenda, settings, today + timedelta(days=1)),
+    )
+
+
+def _usual_start(agenda: Sequence[CalendarEvent], settings: Settings, besides: date) -> str | None:
+    first_starts: dict[date, str] = {}
+    for event in agenda:
+        local = event.start.astimezone(settings.zone)
+        if event.is_meeting and local.date() != besides:
+            first_starts.setdefault(local.date(), f"{local:%H:%M}")
+    starts = sorted(first_starts.values())
+    return starts[len(starts) // 4] if len(starts) >= DAYS_THAT_SHOW_A_HABIT else None
+
+
+def _tasks(state: CollectorState, now: datetime) -> TaskContext:
+    today = state.settings.day_of(now)
+    dawn, horizon = (state.settings.at(today, days_later=days) for days in (0, 2))
+    tasks = {task.id: task for read in state.contents() for task in read.tasks}.values()
+    done = [task for task in tasks if task.completed]
+    to_do = [task for task in tasks if not task.completed]
+    overdue: list[Task] = []
+    due_soon: list[Task] = []
+    for due, task in sorted(((t.due, t) for t in to_do if t.due), key=lambda pair: pair[0]):
+        if due < dawn if task.all_day else due <= now:
+            overdue.insert(0, task)
+        elif due < horizon:
+            due_soon.append(task)
+    projects = Counter(name for task in to_do for name in task.projects).most_common(MOST_TASKS)
+    done.sort(key=lambda task: task.completed_at.timestamp() if task.completed_at else 0)
+    return TaskContext(
+        recent_completed=tuple(reversed(done[-5:])),
+        active_projects=tuple(Project(name=name, open_tasks=count) for name, count in projects),
+        overdue=tuple(overdue[:MOST_TASKS]),
+        recurring=tuple(task for task in to_do if task.recurring)[:MOST_TASKS],
+        due_soon=tuple(due_soon[:MOST_TASKS]),
+    )
+
+
+def _temporal(settings: Settings, now: datetime) -> TemporalContext:
+    local = now.astimezone(settings.zone)
+    clock, is_weekend = f"{local:%H:%M}", local.weekday() >= 5
+    return TemporalContext(
+        local_time=clock,
+        day_of_week=WEEKDAYS[local.weekday()],
+        time_block=TIME_BLOCKS[max(start for start in TIME_BLOCKS if start <= clock)],
+        is_work_hours=not is_weekend and WORK_HOURS[0] <= clock < WORK_HOURS[1],
+        is_weekend=is_weekend,
+    )
+
+
+def _observations(state: CollectorState) -> Iterator[Observation]:
+    for source_id, source in state.sources.items():
+        if contents := source.contents:
+            yield Observation(
+                source_id=source_id,
+                label=contents.read.title or source.address.label,
+                event_id=contents.event_id,
+                read_at=contents.read_at,
+                first_read_at=contents.first_read_at,
+                broken_at=source.broken_at,
+                problem=source.problem if source.broken_at else None,
+            )

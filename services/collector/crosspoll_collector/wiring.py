@@ -1,0 +1,20 @@
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+from crosspoll_collector.fetch import Fetcher
+from crosspoll_collector.rules import RULES
+from crosspoll_collector.state import CollectorState
+from crosspoll_collector.watcher import watch_files
+from crosspoll_collector.worker import PATIENCE_SECONDS, SourceReader
+from crosspoll_common.resources import Resources
+from crosspoll_common.service import Service, Worker
+
+
+@asynccontextmanager
+async def service(resources: Resources) -> AsyncIterator[Service[CollectorState]]:
+    async with aclosing(Fetcher()) as fetcher:
+        yield Service(
+            RULES,
+            worker=Worker(SourceReader(resources, fetcher).run, PATIENCE_SECONDS + 5),
+            background=(lambda: watch_files(resources)) if resources.config.local_files else None,
+        )

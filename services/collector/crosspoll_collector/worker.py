@@ -1,0 +1,81 @@
+"""Fetches a source and reads it."""
+
+import asyncio
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+import structlog
+
+from crosspoll_collector.fetch import Download, Fetcher, read_file
+from crosspoll_collector.syncing import Sync
+from crosspoll_common import clock
+from crosspoll_common.batch import describe
+from crosspoll_common.errors import Problem
+from crosspoll_common.resources import Resources
+from crosspoll_common.rules import Job
+from crosspoll_events.envelope import Event
+from crosspoll_events.sources import SourceRead
+
+logger = structlog.get_logger()
+
+PATIENCE_SECONDS = 60
+
+
+class LastRead(NamedTuple):
+    """Lets the next read skip the download or the parse. Losing it only costs one of each."""
+
+    terms: object
+    etag: str
+    content_hash: bytes
+
+
+class SourceReader:
+    def __init__(self, resources: Resources, fetcher: Fetcher) -> None:
+        self._resources, self._fetcher = resources, fetcher
+        self._last: dict[tuple[str, str], LastRead] = {}
+
+    async def run(self, user: str, job: Job) -> Event:
+        sync = job.request
+        assert isinstance(sync, Sync)
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await self._read(user, sync)
+        except Problem as problem:
+            return sync.failed(str(problem))
+        except TimeoutError:
+            return sync.failed(f"Reading it took over {PATIENCE_SECONDS} seconds. Try again later.")
+        except Exception as error:  # Whatever it was, frames must not wait on it for ever.
+            logger.error("source read failed", user=user, error=describe(error))
+            return sync.failed(f"Reading it failed ({describe(error)}). Please report this.")
+
+    async def _read(self, user: str, sync: Sync) -> Event:
+        now, key = clock.now(), (user, sync.address.source_id)
+        terms = (sync.window(now), sync.settings.timezone, sync.settings.email)
+        last = self._last.get(key)
+        if last and last.terms != (terms, sync.known_digest):
+            last = None
+        download = await self._download(user, sync, last.etag if last else "")
+        if download is None:
+            return sync.unchanged()
+        content_hash = hashlib.sha256(download.content).digest()
+        if last and last.content_hash == content_hash:
+            return sync.unchanged()
+        result = await asyncio.to_thread(sync.interpret, download.content, now)
+        digest = result.digest if isinstance(result, SourceRead) else sync.known_digest
+        self._last[key] = LastRead((terms, digest), download.etag, content_hash)
+        return result
+
+    async def _download(self, user: str, sync: Sync, etag: str) -> Download | None:
+        config, address = self._resources.config, sync.address
+        location = self._resources.secrets.open(address.sealed_location, user)
+        match address.via:
+            case "url":
+                allow_private = address.trusted or config.allow_private_sources
+                return await self._fetcher.get(location, allow_private=allow_private, etag=etag)
+            case "file" if config.local_files:
+                return Download(await asyncio.to_thread(read_file, Path(location)), "")
+            case "file":
+                raise Problem("This server does not read files. Add it again to upload a copy.")
+            case "upload":
+                return Download(await self._resources.documents.get(user, location), "")

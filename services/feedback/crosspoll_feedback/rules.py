@@ -1,0 +1,111 @@
+"""Turns a card's outcome, and how the person got there, into feedback."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import Rules, State
+from crosspoll_events.cards import (
+    CardClosed,
+    CardQuestioned,
+    CardSeen,
+    CardSnoozed,
+    DeliveryPublished,
+    Outcome,
+    RejectionReason,
+)
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.feedback import Evidence, FeedbackRecorded
+from crosspoll_feedback import projection
+
+# Longer than a card can live and then be answered late.
+REMEMBERED_FOR = timedelta(days=9)
+
+
+class Engagement(BaseModel):
+    since: datetime
+    delivered_at: datetime | None = None
+    seen: bool = False
+    questioned: bool = False
+    snoozed: bool = False
+    outcome: Outcome | None = None
+
+
+class FeedbackState(State):
+    cards: dict[str, Engagement] = Field(default_factory=dict)
+
+
+def evolve(state: FeedbackState, event: Envelope) -> None:
+    def card(card_id: str) -> Engagement:
+        if card_id not in state.cards:
+            recent = {k: c for k, c in state.cards.items() if event.time - c.since < REMEMBERED_FOR}
+            state.cards = recent | {card_id: Engagement(since=event.time)}
+        return state.cards[card_id]
+
+    match data := event.data:
+        case DeliveryPublished(interrupts=True):
+            card(data.card_id).delivered_at = data.at
+        case CardSeen():
+            card(data.card_id).seen = True
+        case CardQuestioned():
+            card(data.card_id).questioned = True
+        case CardSnoozed():
+            card(data.card_id).snoozed = True
+        case FeedbackRecorded():
+            card(data.card_id).outcome = data.outcome
+
+
+def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Event]:
+    if not isinstance(closed := event.data, CardClosed):
+        return
+    card = state.cards.get(closed.card_id) or Engagement(since=now)
+    answered = closed.outcome in ("accepted", "rejected", "modified")
+    delivered_at = closed.delivered_at or card.delivered_at
+    if card.outcome in (closed.outcome, "accepted", "rejected", "modified"):
+        return
+    if not (answered or delivered_at):
+        return
+    seen = answered or card.seen or card.questioned or card.snoozed
+    depth = sum([seen, card.questioned, card.snoozed, answered, closed.outcome == "modified"])
+    waited = max(event.time - (delivered_at or event.time), timedelta(0))
+    for index, prediction in enumerate(closed.predictions):
+        # The reason is taken to be about what the card led with: it must not mute the rest.
+        reason = closed.reason if index == 0 else None
+        yield FeedbackRecorded(
+            card_id=closed.card_id,
+            prediction=prediction,
+            outcome=closed.outcome,
+            rejection_reason=reason,
+            modification=closed.text,
+            evidence=evidence(closed.outcome, reason, fact=prediction.certain, seen=seen),
+            response_time_ms=waited // timedelta(milliseconds=1) if answered else None,
+            interaction_depth=depth,
+        )
+
+
+def evidence(
+    outcome: Outcome, reason: RejectionReason | None, *, fact: bool, seen: bool
+) -> Evidence:
+    match outcome, reason:
+        case "accepted" | "modified", _:
+            return "wanted"
+        case "rejected", "not_relevant" | "too_obvious" | "never_again":
+            return "unwanted"
+        case "rejected", None | "wrong_info" if not fact:
+            return "unwanted"
+        case "expired", _ if seen and not fact:
+            return "ignored"
+    return "none"
+
+
+RULES = Rules(
+    name="feedback",
+    state=FeedbackState,
+    consumes={CardClosed, CardQuestioned, CardSeen, CardSnoozed, DeliveryPublished},
+    emits={FeedbackRecorded},
+    evolve=evolve,
+    decide=decide,
+    tables=(projection.FEEDBACK,),
+    project=projection.project,
+)

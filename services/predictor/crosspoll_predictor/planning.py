@@ -1,0 +1,98 @@
+"""Compares what the rules offer in a frame with what has been said."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+
+from crosspoll_common.batch import describe
+from crosspoll_events.envelope import Event
+from crosspoll_events.frames import ContextFrame
+from crosspoll_events.predictions import (
+    PlanChanged,
+    Prediction,
+    PredictionRevised,
+    PredictionsMade,
+    PredictionWithdrawn,
+    RuleFailed,
+)
+from crosspoll_events.settings import Settings
+from crosspoll_predictor.candidates import Candidate, Rule
+from crosspoll_predictor.predicting import from_candidate, occurrence_key, wording
+from crosspoll_predictor.state import PredictorState
+
+MOST_CANDIDATES_A_RULE = 300
+
+
+@dataclass
+class Offer:
+    candidates: dict[str, tuple[str, Candidate]] = field(default_factory=dict)
+    """Each with its rule's name, by occurrence key."""
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+def offer(rules: Mapping[str, Rule], frame: ContextFrame, settings: Settings) -> Offer:
+    found = Offer()
+    for name, rule in rules.items():
+        if settings.rules.get(name, True):
+            try:
+                for candidate in islice(rule(frame, settings), MOST_CANDIDATES_A_RULE):
+                    found.candidates[occurrence_key(name, candidate.key)] = name, candidate
+            except Exception as error:  # Somebody's plugin must not cost anybody a reminder.
+                found.failures[name] = describe(error)
+    return found
+
+
+def plan(
+    rules: Mapping[str, Rule], state: PredictorState, frame: ContextFrame, now: datetime
+) -> Iterator[Event]:
+    """In this order, so that safety knows what is void and what is coming before it ranks."""
+    offered = offer(rules, frame, state.settings)
+    yield from (RuleFailed(rule=rule, error=error) for rule, error in offered.failures.items())
+
+    forgotten = []
+    for key, said in state.said.items():
+        if key in offered.candidates:
+            rule, candidate = offered.candidates[key]
+            if candidate.keeps_current and said.expires_at > now:
+                latest = from_candidate(state, frame, rule, candidate, now)
+                if wording(latest) != said.wording:
+                    yield PredictionRevised(
+                        prediction=latest.model_copy(update={"id": said.prediction_id})
+                    )
+        elif said.rule in offered.failures:
+            continue
+        elif said.expires_at > now:
+            yield PredictionWithdrawn(
+                prediction_id=said.prediction_id, occurrence_key=key, expires_at=said.expires_at
+            )
+        else:
+            forgotten.append(key)
+
+    unsaid = [pair for key, pair in offered.candidates.items() if key not in state.said]
+    ahead = [c for _, c in unsaid if now < c.not_before < c.expires_at]
+    next_at = min((candidate.not_before for candidate in ahead), default=None)
+    critical = tuple(sorted({c.not_before for c in ahead if c.time_critical}))
+    if forgotten or (next_at, critical) != (state.next_at, state.time_critical_at):
+        yield PlanChanged(next_at=next_at, time_critical_at=critical, forgotten=tuple(forgotten))
+
+    due = [
+        from_candidate(state, frame, rule, candidate, now)
+        for rule, candidate in unsaid
+        if candidate.not_before <= now < candidate.expires_at
+    ]
+    if predictions := (*due, *_missed(rules, state, offered, now)):
+        yield PredictionsMade(predictions=predictions)
+
+
+def _missed(
+    rules: Mapping[str, Rule], state: PredictorState, offered: Offer, now: datetime
+) -> Iterator[Prediction]:
+    """What came due and ran out since the last frame. Safety will record each as missed."""
+    if not (earlier := state.previous_frame):
+        return
+    for key, (rule, candidate) in offer(rules, earlier, state.settings).candidates.items():
+        still_useful = key in offered.candidates and offered.candidates[key][1].expires_at > now
+        slept_through = earlier.timestamp < candidate.not_before < candidate.expires_at <= now
+        if slept_through and not still_useful and key not in state.said:
+            yield from_candidate(state, earlier, rule, candidate, now)

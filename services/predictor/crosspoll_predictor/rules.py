@@ -1,0 +1,104 @@
+"""Predicts from each frame, and asks for a new one when something is due to be said."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+
+from crosspoll_common.rules import Rules, Timer
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.frames import FrameBuilt
+from crosspoll_events.predictions import (
+    FrameCameDue,
+    PlanChanged,
+    Prediction,
+    PredictionProposed,
+    PredictionRevised,
+    PredictionsMade,
+    PredictionWithdrawn,
+    RuleFailed,
+)
+from crosspoll_predictor import projection
+from crosspoll_predictor.candidates import Rule
+from crosspoll_predictor.planning import plan
+from crosspoll_predictor.predicting import PLUGIN, from_proposal, wording
+from crosspoll_predictor.state import PredictorState, Said, Topic
+
+MOST_TOPICS = 300
+PROPOSALS_REMEMBERED_FOR = timedelta(hours=1)  # After that, the gateway finds their cards.
+
+
+def evolve(state: PredictorState, event: Envelope) -> None:
+    match data := event.data:
+        case SettingsChanged():
+            state.settings = data.settings
+        case FrameCameDue():
+            state.next_at = None  # The collector answers with a frame, and that sets it again.
+        case FrameBuilt():
+            state.previous_frame, state.frame = state.frame, data.frame
+        case PlanChanged():
+            state.next_at, state.time_critical_at = data.next_at, data.time_critical_at
+            for key in data.forgotten:
+                state.said.pop(key, None)
+        case PredictionsMade():
+            for prediction in data.predictions:
+                _remember(state, prediction, event.time)
+        case PredictionRevised(prediction=revised) if revised.occurrence_key in state.said:
+            state.said[revised.occurrence_key].wording = wording(revised)
+        case PredictionWithdrawn():
+            state.said.pop(data.occurrence_key, None)
+        case FeedbackRecorded(evidence="wanted" | "unwanted"):
+            topic = _topic(state, data.prediction.topic_key, data.prediction.timestamp)
+            topic.wanted += data.evidence == "wanted"
+            topic.unwanted += data.evidence == "unwanted"
+
+
+def decide(
+    rules: Mapping[str, Rule], state: PredictorState, event: Envelope, now: datetime
+) -> Iterator[Event]:
+    match data := event.data:
+        case FrameBuilt():
+            yield from plan(rules, state, data.frame, now)
+        case PredictionProposed():
+            prediction = from_proposal(state, event.user, data, now)
+            if prediction.occurrence_key not in state.proposals:
+                yield PredictionsMade(predictions=(prediction,))
+
+
+def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> None:
+    _topic(state, prediction.topic_key, now).last_raised = now
+    if prediction.rule == PLUGIN:
+        state.proposals = {
+            key: made
+            for key, made in state.proposals.items()
+            if now - made < PROPOSALS_REMEMBERED_FOR
+        } | {prediction.occurrence_key: now}
+    else:
+        state.said[prediction.occurrence_key] = Said(
+            prediction_id=prediction.id,
+            rule=prediction.rule,
+            wording=wording(prediction),
+            expires_at=prediction.expires_at,
+        )
+
+
+def _topic(state: PredictorState, key: str, raised: datetime) -> Topic:
+    topic = state.topics[key] = state.topics.pop(key, Topic(last_raised=raised))
+    if len(state.topics) > MOST_TOPICS:
+        del state.topics[next(iter(state.topics))]
+    return topic
+
+
+def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
+    return Rules(
+        name="predictor",
+        state=PredictorState,
+        consumes={FeedbackRecorded, FrameBuilt, FrameCameDue, PredictionProposed, SettingsChanged},
+        emits={PlanChanged, PredictionRevised, PredictionsMade, PredictionWithdrawn, RuleFailed},
+        evolve=evolve,
+        decide=partial(decide, prediction_rules),
+        timer=Timer(FrameCameDue, lambda state: state.next_at),
+        tables=(projection.PREDICTIONS,),
+        project=projection.project,
+    )

@@ -1,0 +1,38 @@
+"""What the predictor knows about one person."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import State
+from crosspoll_events.frames import ContextFrame
+from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
+
+
+class Said(BaseModel):
+    prediction_id: str
+    rule: str
+    wording: str
+    """A digest, to notice a change."""
+    expires_at: datetime
+
+
+class Topic(BaseModel):
+    wanted: int = 0
+    unwanted: int = 0
+    last_raised: datetime
+
+
+class PredictorState(State):
+    settings: Settings = DEFAULT_SETTINGS
+    frame: ContextFrame | None = None
+    previous_frame: ContextFrame | None = None
+    """Tells what was meant to be said while the host was down."""
+    said: dict[str, Said] = Field(default_factory=dict)
+    """By occurrence key."""
+    proposals: dict[str, datetime] = Field(default_factory=dict)
+    """When each recent proposal was taken up, by occurrence key."""
+    topics: dict[str, Topic] = Field(default_factory=dict)
+    """Least recently raised first."""
+    next_at: datetime | None = None
+    time_critical_at: tuple[datetime, ...] = ()

@@ -1,0 +1,132 @@
+"""The router's decisions about one card."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import get_args
+
+from crosspoll_events.cards import (
+    Answer,
+    CardAnswered,
+    CardClosed,
+    CardRevised,
+    CardSnoozed,
+    CardWithdrawn,
+    Delivery,
+    DeliveryKind,
+    DeliveryRequested,
+    Outcome,
+    RedeliveryRequested,
+)
+from crosspoll_events.envelope import Event
+from crosspoll_events.verdicts import CardApproved
+from crosspoll_router.composing import compose
+from crosspoll_router.routing import route
+from crosspoll_router.state import Card, RouterState
+
+LATE_ANSWERS_FOR = timedelta(hours=24)
+LAST_CALL = timedelta(minutes=1)
+FALLBACK_LASTS = timedelta(minutes=1)
+OUTCOMES: dict[Answer, Outcome] = {"accept": "accepted", "dismiss": "rejected", "edit": "modified"}
+
+
+def deliver(state: RouterState, card: Card, approval: CardApproved) -> Iterator[Event]:
+    predictions = state.corrected(card.predictions)
+    if not predictions:
+        yield CardWithdrawn(card_id=card.id)
+        return
+    if predictions != card.predictions:
+        yield CardRevised(card_id=card.id, predictions=predictions)
+        card = card.model_copy(update={"predictions": predictions})
+    way = route(predictions[0].urgency, state.presence, state.settings.default_channel)
+    yield DeliveryRequested(
+        delivery=_delivery(card, "card", card.revision + 1),
+        attempt=card.attempt,
+        targets=way.targets,
+        fallbacks=way.fallbacks,
+        send_by=min(approval.send_by, card.expires_at),
+    )
+
+
+def correct(state: RouterState, card: Card) -> Iterator[Event]:
+    if predictions := state.corrected(card.predictions):
+        yield CardRevised(card_id=card.id, predictions=predictions)
+        yield from _tell_devices(card.model_copy(update={"predictions": predictions}), "update")
+    else:
+        yield from _tell_devices(card, "withdraw")
+        yield CardWithdrawn(card_id=card.id)
+
+
+def answer(state: RouterState, card: Card, said: CardAnswered, now: datetime) -> Iterator[Event]:
+    if said.answer != "later":
+        if now < card.expires_at + LATE_ANSWERS_FOR:
+            yield from _tell_devices(card, "withdraw")
+            yield _closed(card, OUTCOMES[said.answer], said)
+    elif card.phase == "showing":
+        # Put off to beyond its end, it comes back just before; unless that is now, or past.
+        until = now + timedelta(minutes=said.snooze_min or state.settings.snooze_min)
+        last_call = card.expires_at - LAST_CALL
+        until = min(until, last_call if last_call > now else card.expires_at)
+        yield from _tell_devices(card, "withdraw")
+        yield CardSnoozed(card_id=card.id, until=until)
+
+
+def advance(card: Card, now: datetime) -> Iterator[Event]:
+    """What the passing of time does to it."""
+    if card.expires_at <= now:
+        yield _closed(card, "expired")
+    elif not card.next_step_at or card.next_step_at > now:
+        return
+    elif card.phase == "snoozed":
+        yield ask_again(card)
+    else:
+        yield DeliveryRequested(
+            delivery=_delivery(card, "card", card.revision),
+            attempt=card.attempt,
+            targets=card.fallbacks[:1],
+            fallbacks=card.fallbacks[1:],
+            is_fallback=True,
+            send_by=min(card.next_step_at + FALLBACK_LASTS, card.expires_at),
+        )
+
+
+def ask_again(card: Card) -> RedeliveryRequested:
+    whole = compose(card.id, card.predictions).model_copy(update={"merge_key": ""})
+    return RedeliveryRequested(prediction=whole, attempt=card.attempt + 1)
+
+
+def _closed(card: Card, outcome: Outcome, said: CardAnswered | None = None) -> CardClosed:
+    return CardClosed(
+        card_id=card.id,
+        predictions=card.predictions,
+        outcome=outcome,
+        reason=said.reason if said else None,
+        text=said.text if said else None,
+        delivered_at=card.delivered_at,
+    )
+
+
+def _tell_devices(card: Card, kind: DeliveryKind) -> Iterator[DeliveryRequested]:
+    if card.phase == "showing":
+        yield DeliveryRequested(
+            delivery=_delivery(card, kind, card.revision + 1),
+            attempt=card.attempt,
+            targets=card.sent_to,
+            send_by=card.expires_at,
+        )
+
+
+def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
+    whole = compose(card.id, card.predictions)
+    return Delivery(
+        kind=kind,
+        card_id=card.id,
+        revision=revision,
+        expires_at=whole.expires_at,
+        title=whole.title,
+        body=whole.prediction,
+        url=whole.url,
+        answers=() if kind == "withdraw" else get_args(Answer),
+        confidence=whole.confidence,
+        tier=card.tier,
+        based_on=whole.based_on,
+    )

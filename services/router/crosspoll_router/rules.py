@@ -1,0 +1,166 @@
+"""Follows each card from approval to outcome. Only the router's own events change its status."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from crosspoll_common.rules import Job, Rules, Timer
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.cards import (
+    CardAnswered,
+    CardClosed,
+    CardReceived,
+    CardRevised,
+    CardSeen,
+    CardSnoozed,
+    CardWithdrawn,
+    DeliveryLapsed,
+    DeliveryPublished,
+    DeliveryRequested,
+    RedeliveryRequested,
+    RouterWoke,
+)
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.frames import PresenceChanged
+from crosspoll_events.predictions import PredictionRevised, PredictionWithdrawn
+from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
+from crosspoll_router import lifecycle, projection
+from crosspoll_router.state import Card, Correction, Outgoing, RouterState
+
+ACKNOWLEDGE_WITHIN = timedelta(seconds=30)
+
+
+def evolve(state: RouterState, event: Envelope) -> None:
+    match data := event.data:
+        case CardApproved(attempt=1):
+            _forget_the_past(state, event.time)
+            state.cards[data.card_id] = Card(
+                id=data.card_id, predictions=data.predictions, tier=data.tier
+            )
+        case DeliveryRequested():
+            state.queue.append(Outgoing(origin=event.origin, request=data))
+            if card := state.cards.get(data.delivery.card_id):
+                _sending(card, data)
+        case DeliveryPublished() | DeliveryLapsed():
+            if state.queue and state.queue[0].origin.id == data.request_id:
+                del state.queue[0]
+                if card := state.cards.get(data.card_id):
+                    _sent(card, data)
+        case CardClosed(outcome="expired") if card := state.cards.get(data.card_id):
+            card.phase, card.next_step_at = "expired", None
+        case CardClosed() | CardWithdrawn():
+            state.cards.pop(data.card_id, None)
+        case CardReceived() | CardSeen() if card := state.cards.get(data.card_id):
+            if card.phase == "showing":
+                card.fallbacks, card.next_step_at = (), None
+        case CardSnoozed() if card := state.cards.get(data.card_id):
+            card.phase, card.next_step_at = "snoozed", data.until
+        case RedeliveryRequested() if card := state.cards.get(data.prediction.id):
+            card.phase, card.attempt, card.next_step_at = "awaiting_approval", data.attempt, None
+        case CardRevised() if card := state.cards.get(data.card_id):
+            card.predictions = data.predictions
+        case PredictionRevised(prediction=revised):
+            _forget_the_past(state, event.time)
+            correction = Correction(prediction=revised, expires_at=revised.expires_at)
+            state.corrections[revised.id] = correction
+        case PredictionWithdrawn():
+            _forget_the_past(state, event.time)
+            state.corrections[data.prediction_id] = Correction(expires_at=data.expires_at)
+        case PresenceChanged():
+            state.presence = data
+        case SettingsChanged():
+            state.settings = data.settings.delivery
+
+
+def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event]:
+    match data := event.data:
+        case CardApproved() if card := state.cards.get(data.card_id):
+            if (card.phase, card.attempt) == ("awaiting_approval", data.attempt):
+                yield from lifecycle.deliver(state, card, data)
+        case DeliveryLapsed(interrupts=True) if card := state.cards.get(data.card_id):
+            if (card.phase, card.attempt) == ("showing", data.attempt) and card.expires_at > now:
+                yield lifecycle.ask_again(card)
+        case CardAnswered() if card := state.cards.get(data.card_id):
+            yield from lifecycle.answer(state, card, data, now)
+        case PredictionRevised() | PredictionWithdrawn():
+            about = (
+                data.prediction.id if isinstance(data, PredictionRevised) else data.prediction_id
+            )
+            if (card := state.card_with(about)) and card.phase != "expired":
+                yield from lifecycle.correct(state, card)
+        case RouterWoke():
+            for card in state.cards.values():
+                if card.phase != "expired":
+                    yield from lifecycle.advance(card, now)
+
+
+def due(state: RouterState) -> datetime | None:
+    if state.queue:  # Whether a card went out must be known before it can expire or fall back.
+        return None
+    live = [card for card in state.cards.values() if card.phase != "expired"]
+    return min(
+        (time for c in live for time in (c.expires_at, c.next_step_at) if time), default=None
+    )
+
+
+def jobs(state: RouterState) -> Iterator[Job]:
+    for outgoing in state.queue[:1]:
+        yield Job(outgoing.origin.id, outgoing.origin, outgoing.request)
+
+
+def _sending(card: Card, request: DeliveryRequested) -> None:
+    card.revision = request.delivery.revision
+    if request.delivery.kind == "card":
+        card.sent_to = (*card.sent_to, *request.targets) if request.is_fallback else request.targets
+        card.phase, card.fallbacks, card.next_step_at = "showing", request.fallbacks, None
+
+
+def _sent(card: Card, result: DeliveryPublished | DeliveryLapsed) -> None:
+    if isinstance(result, DeliveryPublished) and result.kind == "card":
+        if result.interrupts:
+            card.delivered_at = result.at
+        if card.phase == "showing" and card.fallbacks:
+            card.next_step_at = result.at + ACKNOWLEDGE_WITHIN
+
+
+def _forget_the_past(state: RouterState, now: datetime) -> None:
+    long_ago = now - lifecycle.LATE_ANSWERS_FOR
+    for card in list(state.cards.values()):
+        if card.phase == "expired" and card.expires_at < long_ago:
+            del state.cards[card.id]
+    if state.corrections:
+        state.corrections = {k: c for k, c in state.corrections.items() if c.expires_at > now}
+
+
+RULES = Rules(
+    name="router",
+    state=RouterState,
+    consumes={
+        CardAnswered,
+        CardApproved,
+        CardReceived,
+        CardSeen,
+        DeliveryLapsed,
+        DeliveryPublished,
+        PredictionHeld,
+        PredictionRevised,
+        PredictionSuppressed,
+        PredictionWithdrawn,
+        PresenceChanged,
+        RouterWoke,
+        SettingsChanged,
+    },
+    emits={
+        CardClosed,
+        CardRevised,
+        CardSnoozed,
+        CardWithdrawn,
+        DeliveryRequested,
+        RedeliveryRequested,
+    },
+    evolve=evolve,
+    decide=decide,
+    timer=Timer(RouterWoke, due, settle=timedelta(seconds=40)),
+    jobs=jobs,
+    tables=(projection.CARDS,),
+    project=projection.project,
+)

@@ -1,0 +1,71 @@
+"""What the router knows about one person."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import State
+from crosspoll_events.cards import DeliveryRequested, Target
+from crosspoll_events.envelope import Origin
+from crosspoll_events.frames import PresenceChanged
+from crosspoll_events.predictions import Prediction
+from crosspoll_events.settings import DEFAULT_SETTINGS, DeliverySettings
+from crosspoll_events.verdicts import Tier
+
+Phase = Literal["showing", "snoozed", "awaiting_approval", "expired"]
+
+
+class Card(BaseModel):
+    """Once answered or withdrawn it is forgotten. Expired, it stays a while for late answers."""
+
+    id: str
+    predictions: tuple[Prediction, ...]
+    tier: Tier
+    phase: Phase = "awaiting_approval"
+    attempt: int = 1
+    revision: int = 0
+    sent_to: tuple[Target, ...] = ()
+    fallbacks: tuple[Target, ...] = ()
+    delivered_at: datetime | None = None
+    next_step_at: datetime | None = None
+    """When the snooze ends, or the next fallback is tried."""
+
+    @property
+    def expires_at(self) -> datetime:
+        return max(prediction.expires_at for prediction in self.predictions)
+
+
+class Outgoing(BaseModel):
+    origin: Origin
+    request: DeliveryRequested
+
+
+class Correction(BaseModel):
+    """A revision or withdrawal can overtake the approval of the prediction that it is about."""
+
+    prediction: Prediction | None = None
+    """None if it was withdrawn."""
+    expires_at: datetime
+
+
+class RouterState(State):
+    settings: DeliverySettings = DEFAULT_SETTINGS.delivery
+    presence: PresenceChanged = PresenceChanged()
+    cards: dict[str, Card] = Field(default_factory=dict)
+    queue: list[Outgoing] = Field(default_factory=list)
+    """Sent one at a time, so that a withdrawal cannot overtake its card."""
+    corrections: dict[str, Correction] = Field(default_factory=dict)
+
+    def card_with(self, prediction_id: str) -> Card | None:
+        for card in self.cards.values():
+            if any(prediction.id == prediction_id for prediction in card.predictions):
+                return card
+        return None
+
+    def corrected(self, predictions: tuple[Prediction, ...]) -> tuple[Prediction, ...]:
+        latest = (
+            self.corrections[each.id].prediction if each.id in self.corrections else each
+            for each in predictions
+        )
+        return tuple(prediction for prediction in latest if prediction)

@@ -1,0 +1,134 @@
+"""Keeps the queue of predictions that wait for a verdict, and reviews it when that could change."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from crosspoll_common.rules import Rules, Timer
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.cards import (
+    CardClosed,
+    CardWithdrawn,
+    DeliveryLapsed,
+    DeliveryPublished,
+    RedeliveryRequested,
+)
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.predictions import (
+    PlanChanged,
+    PredictionRevised,
+    PredictionsMade,
+    PredictionWithdrawn,
+)
+from crosspoll_events.verdicts import (
+    CardApproved,
+    PredictionHeld,
+    PredictionSuppressed,
+    ReviewScheduled,
+    SafetyWoke,
+    TopicMuted,
+    TopicUnmuted,
+)
+from crosspoll_safety import projection
+from crosspoll_safety.gates import forgive, learn
+from crosspoll_safety.limits import send_key
+from crosspoll_safety.review import QUIET_HOURS, Review, suppressed
+from crosspoll_safety.state import Mute, SafetyState, Waiting
+
+# The predictions of the same frame follow a changed plan, and must be ranked with the rest.
+AFTER_A_NEW_PLAN = timedelta(seconds=2)
+
+
+def evolve(state: SafetyState, event: Envelope) -> None:
+    match data := event.data:
+        case SettingsChanged():
+            if data.settings.delivery.quiet_hours != state.settings.delivery.quiet_hours:
+                for waiting in state.waiting.values():
+                    waiting.slept = False
+            state.settings = data.settings
+        case PlanChanged():
+            state.time_critical_at = data.time_critical_at
+        case PredictionsMade():
+            state.waiting |= {made.id: Waiting(prediction=made) for made in data.predictions}
+        case RedeliveryRequested():
+            again = Waiting(prediction=data.prediction, attempt=data.attempt)
+            state.waiting[data.prediction.id] = again
+        case PredictionRevised() if new := _undelivered(state, data.prediction.id):
+            new.prediction = data.prediction
+        case PredictionHeld() if held := state.waiting.get(data.prediction.id):
+            held.held_by, held.explanation = data.reason, data.explanation
+            held.slept |= data.reason == QUIET_HOURS
+        case PredictionSuppressed():
+            state.waiting.pop(data.prediction.id, None)
+        case CardClosed() | CardWithdrawn():
+            state.waiting.pop(data.card_id, None)
+        case CardApproved():
+            for approved in data.predictions:
+                state.waiting.pop(approved.id, None)
+            state.counters.record(send_key(data.card_id, data.attempt), event.time)
+        case DeliveryPublished(interrupts=True):
+            # The limits are promises about the device, so they count from when it really went.
+            state.counters.record(send_key(data.card_id, data.attempt), data.at)
+        case DeliveryLapsed(interrupts=True):
+            state.counters.sends.pop(send_key(data.card_id, data.attempt), None)
+        case ReviewScheduled():
+            state.review_at = data.at
+        case SafetyWoke():
+            state.review_at = None
+        case FeedbackRecorded():
+            learn(state, data, event.time)
+        case TopicMuted():
+            state.mutes[data.topic_key] = Mute(title=data.title, since=event.time)
+        case TopicUnmuted():
+            forgive(state, data.topic_key)
+
+
+def decide(state: SafetyState, event: Envelope, now: datetime) -> Iterator[Event]:
+    match data := event.data:
+        case PredictionsMade() | RedeliveryRequested() | SafetyWoke() | SettingsChanged():
+            yield from Review(state, now).verdicts()
+        case PlanChanged() | DeliveryLapsed() if state.waiting:
+            if state.review_at is None or now + AFTER_A_NEW_PLAN < state.review_at:
+                yield ReviewScheduled(at=now + AFTER_A_NEW_PLAN)
+        case PredictionWithdrawn() if waiting := _undelivered(state, data.prediction_id):
+            yield suppressed(waiting, "withdrawn", "it was no longer true when its turn came")
+        case FeedbackRecorded(rejection_reason="never_again", prediction=prediction):
+            if prediction.topic_key not in state.mutes:
+                yield TopicMuted(topic_key=prediction.topic_key, title=prediction.title)
+
+
+def _undelivered(state: SafetyState, prediction_id: str) -> Waiting | None:
+    """Once a card exists, changes to it are the router's business."""
+    waiting = state.waiting.get(prediction_id)
+    return waiting if waiting and waiting.attempt == 1 else None
+
+
+RULES = Rules(
+    name="safety",
+    state=SafetyState,
+    consumes={
+        CardClosed,
+        CardWithdrawn,
+        DeliveryLapsed,
+        DeliveryPublished,
+        FeedbackRecorded,
+        PlanChanged,
+        PredictionRevised,
+        PredictionsMade,
+        PredictionWithdrawn,
+        RedeliveryRequested,
+        SafetyWoke,
+        SettingsChanged,
+        TopicUnmuted,
+    },
+    emits={CardApproved, PredictionHeld, PredictionSuppressed, ReviewScheduled, TopicMuted},
+    evolve=evolve,
+    decide=decide,
+    timer=Timer(
+        SafetyWoke,
+        lambda state: state.review_at if state.waiting else None,
+        settle=timedelta(seconds=40),
+    ),
+    tables=(projection.VERDICTS, projection.SENDS),
+    project=projection.project,
+)

@@ -1,0 +1,45 @@
+"""What the rails know about one person."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import State
+from crosspoll_events.predictions import Prediction
+from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
+from crosspoll_safety.limits import Counters
+
+
+class Waiting(BaseModel):
+    prediction: Prediction
+    attempt: int = 1
+    held_by: str | None = None
+    explanation: str = ""
+    slept: bool = False
+    """It was held through quiet hours."""
+
+
+class Opinion(BaseModel):
+    topic_key: str
+    rejected: bool
+    time: datetime
+
+
+class Mute(BaseModel):
+    title: str
+    since: datetime
+
+
+class SafetyState(State):
+    settings: Settings = DEFAULT_SETTINGS
+    counters: Counters = Field(default_factory=Counters, exclude=True)
+    """Kept in Redis, not in the state's row."""
+    waiting: dict[str, Waiting] = Field(default_factory=dict)
+    review_at: datetime | None = None
+    time_critical_at: tuple[datetime, ...] = ()
+    mutes: dict[str, Mute] = Field(default_factory=dict)
+    rejected_topics: dict[str, datetime] = Field(default_factory=dict)
+    dismissed: dict[str, datetime | None] = Field(default_factory=dict)
+    """Fingerprints, each with the time after which it cannot come up anyway."""
+    opinions: list[Opinion] = Field(default_factory=list)
+    """The latest, oldest first."""
