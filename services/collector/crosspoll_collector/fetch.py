@@ -93,7 +93,7 @@ class Fetcher:
                     if not isinstance(answer, httpx.URL):
                         return answer
                     target = answer
-        except TimeoutError:
+        except (TimeoutError, httpcore.TimeoutException):
             raise Problem(
                 f"{target.host} timed out after {self._deadline:g} seconds. Try again later."
             ) from None
@@ -184,6 +184,7 @@ async def _ask(
     async with pool.stream("GET", target, headers=list(headers.items())) as response:
         said = httpx.Headers(response.headers)
         if response.status == 304 and etag:
+            await response.aread()  # Empty, but only a finished exchange frees its connection.
             return None
         if response.status in _REDIRECTS:
             return _redirected(url, said.get("Location", ""))

@@ -8,7 +8,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _DAY = re.compile(r"(\d{4})(\d\d)(\d\d)|(\d+|[a-z]+)[-/.](\d+|[a-z]+)[-/.](\d+)")
 _TIME = re.compile(
     r"(?P<hour>\d\d?)(?:[:.]?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:\.\d+)?)?)?"
-    r"(?P<half>am|pm)?(?P<offset>z|[+-]\d\d(?::?\d\d)?)?"
+    r" ?(?P<half>am|pm)?(?P<offset>z|[+-]\d\d(?::?\d\d)?)?"
 )
 
 

@@ -25,7 +25,7 @@ def narrow(content: bytes) -> bytes:
     """
     if wide := _wide_encoding(content):
         content = content.decode(wide, "replace").encode()
-    content = content.replace(codecs.BOM_UTF8, b"").rstrip(b"\0\x1a")
+    content = content.replace(codecs.BOM_UTF8, b"").removesuffix(b"\x1a")
     return content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 

@@ -27,10 +27,9 @@ _CALENDAR = re.compile(rb"^[ \t]*BEGIN[ \t]*:[ \t]*V(CALENDAR|EVENT|TODO)\b", re
 _HTML = re.compile(r"<(!doctype html|html|head|body|meta|script|form|div|title|h1|p)\b", re.I)
 _OPENINGS = (
     (re.compile(r"<[?!a-z]", re.I), "XML"),
-    (re.compile(r"""\{\s*["}]|\[\s*([\[{"]|\]\s*$)"""), "JSON"),
+    (re.compile(r"""\{\s*["}]|\[\s*([{"]|[\d\s,.\[\]]*\]$)"""), "JSON"),
     (re.compile(r"BEGIN:VCARD", re.I), "a list of contacts (vCard)"),
-    (re.compile(r"(https?|webcals?)://\S+\s*$"), "a link, which has to be added as a URL"),
-    (re.compile(r"(?ms).*^(DTSTART[;:]|END:VCALENDAR)"), "a calendar that lost its beginning"),
+    (re.compile(r"(?ms).*^(DTSTART[;:]|END:VCALENDAR)"), "a piece of a calendar"),
 )
 _TASK_SYNTAX = re.compile(r"^(\([A-Z]\) |x \d{4}-)|(^| )([+@][^\W\d]|(?i:due):\d)", re.M)
 
@@ -68,7 +67,9 @@ def _calendars_in(archive: zipfile.ZipFile) -> list[bytes]:
 
 def is_calendar(content: bytes) -> bool:
     head = content.lstrip()[:8192]
-    return not head.startswith((b"<", b"{", b"[")) and bool(_CALENDAR.search(head))
+    # A server may print a warning ahead of its feed; a page that quotes one goes on after it.
+    quoted = head.startswith((b"<", b"{", b"[")) and b"END:VCALENDAR" not in content.rstrip()[-13:]
+    return not quoted and bool(_CALENDAR.search(head))
 
 
 def require_task_list(content: bytes, filename: str) -> None:
@@ -91,6 +92,8 @@ def require_task_list(content: bytes, filename: str) -> None:
             raise _looks_like(what)
     if suffix in {".csv", ".tsv"} or _is_table(head):
         raise _looks_like("a table (CSV)")
+    if re.fullmatch(r"(https?|webcals?)://\S+\s*", head) and "todo" not in filename.lower():
+        raise _looks_like("a link, which has to be added as a URL")
     if named_as_list:
         return
     if not head:

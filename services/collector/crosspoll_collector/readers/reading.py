@@ -47,11 +47,9 @@ def too_large() -> Problem:
 
 
 def task_list(tasks: Iterable[Task]) -> tuple[Task, ...]:
-    """Open tasks first, then by due date, and no more than the limit."""
+    """Open tasks first, then by due date. Completed ones give way at the limit."""
     never = datetime.max.replace(tzinfo=UTC)
     ordered = sorted(tasks, key=lambda task: (task.completed, task.due or never, task.id))
-    if len(ordered) > MAX_TASKS and not ordered[MAX_TASKS].completed:
-        raise too_many_tasks()
     return tuple(ordered[:MAX_TASKS])
 
 

@@ -8,6 +8,7 @@ from crosspoll_collector.readers import encoding, formats
 from crosspoll_collector.readers.ical import read_calendars
 from crosspoll_collector.readers.reading import MAX_BYTES, Reading, View, too_large
 from crosspoll_collector.readers.todotxt import read_todo_txt
+from crosspoll_common.errors import Problem
 
 
 def read_source(
@@ -30,8 +31,20 @@ def read_source(
         raise too_large()
     addresses = frozenset(address.strip().lower().removeprefix("mailto:") for address in me)
     view = View(start.astimezone(UTC), end.astimezone(UTC), zone, addresses - {""})
+    try:
+        return _read(content, filename, view, max_events)
+    except Problem:
+        raise
+    except Exception as error:  # A stranger's bytes meet several libraries; none may crash a sync.
+        raise Problem(
+            f"The file is damaged in a way that cannot be read ({type(error).__name__}). "
+            "Export it again."
+        ) from error
+
+
+def _read(content: bytes, filename: str, view: View, max_events: int) -> Reading:
     files = [encoding.narrow(file) for file in formats.unpack(content)]
     if calendars := [file for file in files if formats.is_calendar(file)]:
         return read_calendars(calendars, view, max_events)
     formats.require_task_list(files[0], filename)
-    return read_todo_txt(encoding.decode(files[0]), view)
+    return read_todo_txt(files[0], view)

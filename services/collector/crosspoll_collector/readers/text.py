@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 
 TITLE_LENGTH = 200
 NAME_LENGTH = 80
@@ -15,6 +16,7 @@ _INVISIBLE = re.compile(
 
 def one_line(text: str, limit: int = TITLE_LENGTH) -> str:
     line = " ".join(_INVISIBLE.sub("", text[: limit * 50]).split())
+    line = unicodedata.normalize("NFC", line[: limit * 4])
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

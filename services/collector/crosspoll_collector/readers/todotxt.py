@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 from crosspoll_collector.readers.due_dates import parse_due
+from crosspoll_collector.readers.encoding import decode
 from crosspoll_collector.readers.reading import (
     MAX_TASKS,
     Reading,
@@ -17,8 +18,8 @@ from crosspoll_collector.readers.text import NAME_LENGTH, one_line, quoted, shor
 from crosspoll_common.errors import Problem
 from crosspoll_events.agenda import Task
 
-_MAX_LINES = 100_000
-_MAX_LINE_LENGTH = 2_000
+_MAX_MEGABYTES = 2
+_MAX_LINE_LENGTH = 10_000
 _MAX_PROJECTS = 20
 
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
@@ -29,22 +30,24 @@ _OPENING = re.compile(
 )
 # Only known keys are tags, which leaves URLs, "10:30" and "Re:budget" in the title.
 _TAG = re.compile(
-    r"(?<!\S)\(?(?P<key>due|t|rec|pri|h):(?: (?=\d+[-/.]\w+[-/.]\d))?"
+    r"(?<![^\s,;])\(?(?P<key>due|rec|pri|t(?=:\d{4}\D)|h(?=:[01]\b)):(?: (?=\d+[-/.]\w+[-/.]\d))?"
     r"(?P<value>[^\s)]+(?:(?<=\d) \d\d?:\d\d(?: ?[ap]m)?(?!\S))?)\)?",
     re.I,
 )
 
 
-def read_todo_txt(text: str, view: View) -> Reading:
-    if text.count("\n") > _MAX_LINES:
-        raise Problem(f"The list has more than {_MAX_LINES:,} lines. Archive the finished tasks.")
-    return Reading("todo", tasks=task_list(_told_apart(list(_tasks(text, view)))))
+def read_todo_txt(content: bytes, view: View) -> Reading:
+    if len(content) > _MAX_MEGABYTES * 2**20:
+        raise Problem(f"The list is larger than {_MAX_MEGABYTES} MB. Archive the finished tasks.")
+    return Reading("todo", tasks=task_list(_told_apart(_tasks(decode(content), view))))
 
 
 def _tasks(text: str, view: View) -> Iterator[Task]:
     still_open = 0
     for number, line in enumerate(text.split("\n"), start=1):
-        if task := _task(one_line(line, _MAX_LINE_LENGTH), number, view):
+        if len(line) > _MAX_LINE_LENGTH:
+            raise Problem(f"Line {number} has over {_MAX_LINE_LENGTH:,} characters. Shorten it.")
+        if line and (task := _task(one_line(line, _MAX_LINE_LENGTH), number, view)):
             still_open += not task.completed
             if still_open > MAX_TASKS:
                 raise too_many_tasks()
@@ -102,7 +105,7 @@ def _due(values: set[str], view: View) -> tuple[datetime | None, bool]:
         return None, False
     if len(values) > 1:
         raise ValueError("is one of several")
-    due: date = parse_due(values.pop().replace(" am", "am").replace(" pm", "pm"))
+    due = parse_due(values.pop())
     try:
         if isinstance(due, datetime):
             return due.replace(tzinfo=due.tzinfo or view.zone).astimezone(UTC), False
@@ -128,7 +131,7 @@ def _priority(letter: str) -> int:
     return min(ord(letter.upper()) - ord("A") + 1, 9) if re.fullmatch("[A-Za-z]", letter) else 0
 
 
-def _told_apart(tasks: list[Task]) -> Iterator[Task]:
+def _told_apart(tasks: Iterator[Task]) -> Iterator[Task]:
     """Number the tasks that have the same words, by due date, so that their order is no matter."""
     never = datetime.max.replace(tzinfo=UTC)
     seen: Counter[str] = Counter()

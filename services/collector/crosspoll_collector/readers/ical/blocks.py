@@ -10,23 +10,25 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from icalendar.parser import Contentline, unescape_backslash
+from icalendar.parser import rfc_6868_unescape, unescape_backslash
 
 from crosspoll_collector.readers.encoding import decode
 from crosspoll_common.errors import Problem
 
 _MAX_LINES = 1_500_000
-_MAX_BLOCKS = 250_000
+_MAX_BLOCKS = 150_000
 _MAX_DEPTH = 10
-_MAX_HEAD = 1_000
-_MAX_VALUE = 100_000
+_MAX_HEAD = 2_000
+_MAX_LINE = 100_000
 
-_FOLD = re.compile(rb"\n[ \t]")
+_FOLD = re.compile(rb"\n(?<!\n\n)\n*+[ \t]")
 _NAME = re.compile(r"[ \t]*([A-Za-z0-9-]+)[ \t]*[;:]")
 _HEAD = re.compile(r'(?:[^":]++|"[^"]*+")*+:')
 # Without its quotes, a Windows display name hides the colon that ends the parameters.
-_UNQUOTED_ZONE = re.compile(r'(?<=;TZID=)(\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d[^:"]*?)(?=:|;VALUE)')
-_PLAIN_ZONE = re.compile(r"[\w-]+;TZID=([\w/ .+-]+):")
+_UNQUOTED_ZONE = re.compile(
+    r'(?<=;TZID=)(\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d(?!\d{6})[^:"]*?)(?=:|;VALUE)'
+)
+_PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:"[^"]*+"|\\.|[^;])*+)')
 _TOP_LEVEL = {"VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"}
 
 
@@ -36,7 +38,7 @@ class Property(NamedTuple):
 
     @property
     def text(self) -> str:
-        value = self.value[:_MAX_VALUE]
+        value = self.value
         if self.params.get("ENCODING", "").upper() == "QUOTED-PRINTABLE":
             value = decode(quopri.decodestring(value.encode()))
         return str(unescape_backslash(value)) if "\\" in value else value
@@ -55,21 +57,28 @@ class Block:
 
     def all(self, name: str) -> Iterator[Property]:
         """The properties of that name that have a value."""
-        return (found for found in map(_parse, self.lines.get(name, ())) if found.value)
+        return filter(_has_value, map(_parse, self.lines.get(name, ())))
 
     def first(self, name: str) -> Property | None:
-        return next(self.all(name), None) if name in self.lines else None
+        lines = self.lines.get(name)
+        return next(filter(_has_value, map(_parse, lines[:3])), None) if lines else None
 
     def text(self, name: str) -> str:
         found = self.first(name)
         return found.text if found else ""
 
     def keyword(self, name: str) -> str:
-        return self.text(name).upper()
+        found = self.first(name)
+        return found.value[:100].upper() if found else ""
 
     def number(self, name: str) -> int:
-        digits = self.text(name)
+        digits = self.keyword(name)
         return min(int(digits), 2**31 - 1) if digits.isdecimal() and len(digits) < 20 else 0
+
+    def weight(self, *names: str) -> int:
+        """Roughly the microseconds that it takes to make sense of these properties."""
+        lines = [line for name in names for line in self.lines.get(name, ())]
+        return sum(10 + len(line) // 20 + 2 * line.count(";") for line in lines)
 
     def fingerprint(self) -> list[str]:
         """Equal for two downloads of the same component."""
@@ -120,11 +129,13 @@ class _Outline:
         self._open.append(block)
 
     def add(self, name: str, line: str) -> None:
-        self._open[-1].lines.setdefault(name, []).append(line)
+        # Only a list of dates is ever long and needed whole; the rest is attachments and prose.
+        kept = line if name in {"EXDATE", "RDATE"} else line[:_MAX_LINE]
+        self._open[-1].lines.setdefault(name, []).append(kept)
 
     def end(self, name: str) -> None:
         for depth in range(len(self._open) - 1, 0, -1):
-            if self._open[depth].name == name:
+            if name.startswith(self._open[depth].name):  # Padding may follow the last END.
                 del self._open[depth:]
                 return
         if name in {"VEVENT", "VTODO"}:
@@ -148,26 +159,23 @@ def _too_many(limit: str) -> Problem:
     return Problem(f"The calendar has more than {limit}. Export a shorter range of dates.")
 
 
+def _has_value(found: Property) -> bool:
+    return bool(found.value)
+
+
 def _parse(line: str) -> Property:
+    """Forgiving: one stray character must not cost a date its zone, or a guest their answer."""
     head, _, value = line.partition(":")
     if ";" not in head:
         return Property(value.strip(), {})
-    if plain := _PLAIN_ZONE.match(line):  # Most of a large file's dates; spared the slow parser.
-        return Property(value.strip(), {"TZID": plain[1].strip()})
-    line = _UNQUOTED_ZONE.sub(r'"\1"', line[:_MAX_HEAD], count=1) + line[_MAX_HEAD:]
-    if match := _HEAD.match(line):
+    if "TZID=(" in head or "TZID=UTC" in head or "TZID=GMT" in head:
+        line = _UNQUOTED_ZONE.sub(r'"\1"', line[:_MAX_HEAD], count=1) + line[_MAX_HEAD:]
+    if '"' in line and (match := _HEAD.match(line, endpos=_MAX_HEAD)):
         head, value = line[: match.end() - 1], line[match.end() :]
-    return Property(value.strip(), _parameters(head))
+    pairs = _PARAMETER.findall(head[:_MAX_HEAD])
+    return Property(value.strip(), {key.upper(): _unquoted(text) for key, text in pairs})
 
 
-def _parameters(head: str) -> dict[str, str]:
-    try:
-        _, params, _ = Contentline(head[:_MAX_HEAD].rstrip("; ") + ":").parts()
-    except ValueError:
-        # One stray character must not cost a date its zone, or a guest their answer.
-        pairs = (part.partition("=") for part in head[:_MAX_HEAD].split(";")[1:])
-        return {key.strip().upper(): value.strip('" ') for key, _, value in pairs}
-    return {
-        key: ", ".join(value) if isinstance(value, list) else str(value)
-        for key, value in params.items()
-    }
+def _unquoted(text: str) -> str:
+    text = text.replace('"', "").strip()
+    return rfc_6868_unescape(str(unescape_backslash(text))) if "\\" in text or "^" in text else text

@@ -2,7 +2,7 @@
 
 from crosspoll_common.errors import Problem
 
-_STEPS = 3_000_000
+_STEPS = 6_000_000
 
 
 class Budget:
@@ -15,6 +15,6 @@ class Budget:
         self._left -= steps
         if self._left < 0:
             raise Problem(
-                "The calendar's recurrences take too much work to expand. "
-                "Remove its densest or oldest repeating entries, or ask for fewer days."
+                "The calendar takes too much work to read. "
+                "Ask for fewer days, or remove its densest repeating entries."
             )

@@ -65,15 +65,26 @@ class Clock:
         except OverflowError:
             return wall.replace(tzinfo=UTC)
 
-    def instants(self, start: datetime, end: datetime) -> tuple[datetime, datetime]:
-        """Wall times that a change of clocks skips or repeats say little, so the length rules."""
+    def as_written(self) -> tuple[datetime, datetime]:
+        """The instants of the entry's own start and end."""
+        start, end = self.span()
+        begins, ends = self.instant(start), self.instant(end)
+        # A start that the clocks skip moves forward, and may pass the end.
+        if self._lasts_hours() or (ends <= begins and start < end):
+            return begins, shifted(begins, abs(end - start))
+        return begins, ends
+
+    def repeated(self, start: datetime, end: datetime) -> tuple[datetime, datetime]:
+        """The instants of a repetition. At a time that clocks skip or repeat, its length rules."""
         begins = self.instant(start)
-        if self._entry.all_day or start.fold or end.fold:
-            return begins, max(begins, self.instant(end))
-        hours_long = isinstance(self._entry.end, timedelta) and self._entry.end % DAY
-        if hours_long or self._is_irregular(start) or self._is_irregular(end):
+        irregular = self._is_irregular(start) or self._is_irregular(end)
+        if not self._entry.all_day and (irregular or self._lasts_hours()):
             return begins, shifted(begins, abs(end - start))
         return begins, max(begins, self.instant(end))
+
+    def _lasts_hours(self) -> bool:
+        """A DURATION in hours is elapsed time; one in days follows the wall clock."""
+        return isinstance(self._entry.end, timedelta) and bool(self._entry.end % DAY)
 
     def _is_irregular(self, wall: datetime) -> bool:
         return self.instant(wall) != self.instant(wall.replace(fold=1))

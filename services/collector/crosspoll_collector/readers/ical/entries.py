@@ -40,7 +40,7 @@ class Entry:
         replaces = stamp_of(block, "RECURRENCE-ID")
         start = stamp_of(block, "DTSTART")
         end: Stamp | timedelta | None = stamp_of(block, "DUE" if is_task(block) else "DTEND")
-        if start is None and is_task(block) and isinstance(end, Stamp):
+        if is_task(block) and isinstance(end, Stamp) and not _leads_up_to(start, end):
             start = end
         start = start or replaces  # A cancellation may name nothing but the occurrence.
         if start is None:
@@ -62,7 +62,7 @@ class Entry:
             raise ValueError("it has too many recurrence rules")
         return [parse_pattern(found.value) for found in self.block.all(name)]
 
-    @property
+    @cached_property
     def recurs(self) -> bool:
         return bool(self.block.first("RRULE") or self.block.first("RDATE"))
 
@@ -103,9 +103,14 @@ def is_task(block: Block) -> bool:
     return block.name == "VTODO"
 
 
-def freshness(block: Block) -> tuple[int, str, list[str]]:
+def _leads_up_to(start: Stamp | None, due: Stamp) -> bool:
+    return start is not None and start.is_date == due.is_date and start.wall <= due.wall
+
+
+def freshness(block: Block, calendar: Calendar) -> tuple[int, bool, str, list[str]]:
     """Orders the copies of an entry, whatever their order in the file."""
-    return block.number("SEQUENCE"), block.text("LAST-MODIFIED"), block.fingerprint()
+    modified = block.text("LAST-MODIFIED")
+    return block.number("SEQUENCE"), calendar.cancels, modified, block.fingerprint()
 
 
 def into_series(uid: str, entries: Iterable[Entry]) -> Iterator[tuple[str, list[Entry]]]:
@@ -118,7 +123,7 @@ def into_series(uid: str, entries: Iterable[Entry]) -> Iterator[tuple[str, list[
     for entry in entries:
         copies[entry.replaces is not None, entry.replaces or entry.start].append(entry)
     freshest = [
-        same[0] if len(same) == 1 else max(same, key=lambda entry: freshness(entry.block))
+        same[0] if len(same) == 1 else max(same, key=lambda e: freshness(e.block, e.calendar))
         for _, same in sorted(copies.items())
     ]
     masters = [entry for entry in freshest if not entry.replaces]

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from crosspoll_collector.readers.ical.blocks import Block
+from crosspoll_collector.readers.ical.budget import Budget
 from crosspoll_collector.readers.ical.entries import Entry
 from crosspoll_collector.readers.ical.links import join_link
 from crosspoll_collector.readers.ical.people import party_of
@@ -18,10 +19,12 @@ _CANCELLED = re.compile(
 )
 _DECLINED = re.compile(r"(declined|abgelehnt|refusé|rechazad[oa]|rifiutat[oa]|geweigerd) ?: ", re.I)
 
-_AWAY = re.compile(r"(out of (the )?office|ooo)\b|(away|abwesend|absent\(e\)|außer haus)$")
+# A block's title may go on after a separator. "Focus group" and "OOO handover" are meetings.
+_THEN = r"( ?[:(|,]| [-\u2013\u2014] |$)"
+_AWAY = re.compile(rf"(out[ -]of[ -](the )?office|ooo|away|abwesend|außer haus){_THEN}")
 _FOCUS = re.compile(
-    r"(focus(ed)? (time|block|work)|deep work|heads[ -]down|fokuszeit|temps de concentration)\b"
-    r"|(focus|no meetings?( block)?|do not disturb)( ?[:(]| [-\u2013] |$)"
+    r"(focus(ed)?( time| block| work)?|deep work|heads[ -]down|no meetings?|do not disturb"
+    rf"|fokuszeit|temps de concentration)( time| block)?{_THEN}"
 )
 _BUSY = re.compile(
     r"(busy|blocked|block|blocker|hold|private|private (appointment|event)|tentative|unavailable"
@@ -30,19 +33,24 @@ _BUSY = re.compile(
 )
 
 
-def describe(entry: Entry, master: Entry) -> dict[str, Any]:
+def describe(entry: Entry, master: Entry, budget: Budget) -> dict[str, Any]:
     """The fields of a CalendarEvent that all occurrences of an entry share."""
     block = entry.block
     # An override should repeat all that it leaves unchanged, but not every producer does.
     titled = block if "SUMMARY" in block else master.block
     attended = block if "ATTENDEE" in block or "SUMMARY" in block else master.block
-    summary = one_line(titled.text("SUMMARY"))
+    guests = attended.weight("ATTENDEE", "ORGANIZER")
+    budget.spend(50 + 2 * guests + block.weight(*block.lines) + titled.weight("SUMMARY"))
+    title = one_line(titled.text("SUMMARY"))
+    cancelled_in_title, declined_in_title = _CANCELLED.match(title), _DECLINED.match(title)
+    prefix = cancelled_in_title or declined_in_title
+    summary = title[prefix.end() :] if prefix else title
     status = block.keyword("STATUS") or master.block.keyword("STATUS")
     shown_as = block.keyword("X-MICROSOFT-CDO-BUSYSTATUS")
     party = party_of(attended, entry.calendar.me)
 
     response = party.response
-    if _DECLINED.match(summary):
+    if declined_in_title:
         response = "declined"
     elif shown_as == "TENTATIVE" and (response == "unknown" or "ATTENDEE" not in attended):
         response = "tentative"
@@ -50,11 +58,11 @@ def describe(entry: Entry, master: Entry) -> dict[str, Any]:
     return {
         "summary": summary,
         "all_day": entry.all_day,
-        "kind": _kind(block, summary, shown_as, alone=not party.others),
+        "kind": _kind(block, summary, shown_as, alone=party.alone),
         "cancelled": (
             status in {"CANCELLED", "CANCELED"}
             or entry.calendar.cancels
-            or bool(_CANCELLED.match(summary))
+            or bool(cancelled_in_title)
         ),
         "response": response,
         "location": one_line(block.text("LOCATION")),
@@ -70,7 +78,7 @@ def _kind(block: Block, summary: str, shown_as: str, *, alone: bool) -> EventKin
     title = re.sub(r"^\W+|[^\w)]+$", "", summary.lower())  # Schedulers decorate titles with emoji.
     if shown_as in {"FREE", "WORKINGELSEWHERE"} or block.keyword("TRANSP") == "TRANSPARENT":
         return "free"
-    if shown_as == "OOF" or (alone and _AWAY.match(title)):
+    if shown_as == "OOF" or _AWAY.match(title):
         return "away"
     if alone and (_FOCUS.match(title) or _marked_as_focus(block)):
         return "focus"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import parse_qs, urlsplit
 
 from crosspoll_collector.readers.ical.blocks import Block
@@ -39,12 +40,11 @@ def join_link(block: Block) -> str:
     named = (url for name in _PROPERTIES for found in block.all(name) for url in _urls(found.text))
     written = (url for name in ("LOCATION", "DESCRIPTION") for url in _urls(block.text(name)))
     meetings = (url for url in written if _MEETING.match(url.partition("://")[2]))
-    fallbacks = (url for name in ("URL", "LOCATION") for url in _urls(block.text(name)))
-    return next(named, "") or next(meetings, "") or next(fallbacks, "")
+    return next(named, "") or next(meetings, "") or next(_urls(block.text("URL")), "")
 
 
 def _urls(text: str) -> Iterator[str]:
-    for _, match in zip(range(_MAX_CANDIDATES), _URL.finditer(text), strict=False):
+    for match in islice(_URL.finditer(text), _MAX_CANDIDATES):
         try:
             url = _unwrapped(match[0].replace("&amp;", "&").rstrip(".,;:!?)"))
             parts = urlsplit(url)

@@ -24,6 +24,8 @@ class Party:
     others: tuple[Person, ...]
     """The organiser first, and the rest in an order that does not depend on the file's."""
     response: Response
+    alone: bool
+    """Nobody but its owner is involved, as far as the entry tells."""
 
 
 def party_of(block: Block, me: frozenset[str]) -> Party:
@@ -50,7 +52,8 @@ def party_of(block: Block, me: frozenset[str]) -> Party:
         response = "own" if not organiser or not mine else answer or "unanswered"
     else:
         response = (answer or "unanswered") if mine else "unknown"
-    return Party(tuple(others), response)
+    # An organiser who invites nobody is the calendar's owner, under an address that we lack.
+    return Party(tuple(others), response, alone=not by_key and not (host and mine))
 
 
 def is_email(text: str) -> bool:

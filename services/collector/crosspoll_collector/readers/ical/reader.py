@@ -14,7 +14,7 @@ from crosspoll_collector.readers.ical.rules import MAX_PER_DAY, TooFrequent
 from crosspoll_collector.readers.ical.series import Series
 from crosspoll_collector.readers.ical.tasks import tasks_of
 from crosspoll_collector.readers.ical.zones import Zones
-from crosspoll_collector.readers.reading import Reading, View, task_list
+from crosspoll_collector.readers.reading import MAX_TASKS, Reading, View, task_list, too_many_tasks
 from crosspoll_collector.readers.text import NAME_LENGTH, one_line, quoted, short_hash
 from crosspoll_common.errors import Problem
 from crosspoll_events.agenda import CalendarEvent, Task
@@ -34,6 +34,7 @@ class _Reader:
         self._budget = Budget()
         self._events: dict[str, CalendarEvent] = {}
         self._tasks: list[Task] = []
+        self._open_tasks = 0
         self._warnings: set[str] = set()
 
     def read(self, blocks: list[Block]) -> Reading:
@@ -45,8 +46,7 @@ class _Reader:
                     by_uid[is_task(child), _uid(child)].append((child, calendar))
         for (task, uid), copies in sorted(by_uid.items()):
             if task:
-                with self._skipping(copies[0][0]):
-                    self._tasks += list(tasks_of(uid, copies, self._view, self._budget))
+                self._read_tasks(uid, copies)
             else:
                 self._read_events(uid, copies)
         return Reading(
@@ -67,11 +67,20 @@ class _Reader:
             zones=Zones(block, self._view, self._budget),
         )
 
+    def _read_tasks(self, uid: str, copies: _Copies) -> None:
+        with self._skipping(copies[0][0]):
+            tasks = list(tasks_of(uid, copies, self._view, self._budget))
+            self._tasks += tasks
+            self._open_tasks += sum(not task.completed for task in tasks)
+        if self._open_tasks > MAX_TASKS:
+            raise too_many_tasks()
+
     def _read_events(self, uid: str, copies: _Copies) -> None:
         first, last = self._view.start.replace(tzinfo=None), self._view.end.replace(tzinfo=None)
         entries, near = [], set()
         for block, calendar in copies:
             with self._skipping(block):
+                self._budget.spend(block.weight("RRULE", "EXRULE"))
                 entry = Entry.parse(block, calendar)
                 if entry.may_touch(first, last):
                     near.add(entry)
@@ -83,13 +92,15 @@ class _Reader:
 
     def _expand(self, uid: str, entries: list[Entry]) -> None:
         view, series_id = self._view, short_hash(uid)
-        details = cache(lambda entry: describe(entry, entries[0]))
+        details = cache(lambda entry: describe(entry, entries[0], self._budget))
         found = Series(entries, view, self._budget).between(view.start, view.end)
+        taken: set[str] = set()
         for occurrence in sorted(found, key=lambda o: (o.keys, o.start)):
+            key = next((key for key in occurrence.keys if key not in taken), occurrence.keys[-1])
+            taken.add(key)
             if not view.overlaps(occurrence.start, occurrence.end):
                 continue
-            ids = [short_hash(uid, key) if key else series_id for key in occurrence.keys]
-            event_id = next((id_ for id_ in ids if id_ not in self._events), ids[-1])
+            event_id = short_hash(uid, key) if key else series_id
             self._events[event_id] = CalendarEvent(
                 id=event_id,
                 series_id=series_id,
@@ -110,8 +121,8 @@ class _Reader:
             yield
         except TooFrequent:
             raise Problem(
-                f"{_label(block).capitalize()[:1]}{_label(block)[1:]} repeats too often: more than "
-                f"{MAX_PER_DAY} times a day. Make its recurrence rarer, or remove it."
+                f"The recurrence of {_label(block)} is too frequent: more than {MAX_PER_DAY} "
+                "times a day. Make it repeat less often, or remove it."
             ) from None
         except (OverflowError, IndexError):
             self._warnings.add(f"Skipped {_label(block)}: its dates are out of range.")
@@ -120,10 +131,9 @@ class _Reader:
 
 
 def _uid(block: Block) -> str:
-    """An entry without a UID is known by its title, place and start."""
-    return block.text("UID") or "\n".join(
-        (block.text("SUMMARY"), block.text("LOCATION"), block.text("DTSTART"))
-    )
+    """An entry without a UID is known by its title, place and times."""
+    traits = ("SUMMARY", "LOCATION", "DTSTART", "DTEND", "DUE")
+    return block.text("UID") or "\n".join(map(block.text, traits))
 
 
 def _label(block: Block) -> str:

@@ -51,7 +51,7 @@ class Rule:
             if day.date() >= first.date():
                 if len(times) > MAX_PER_DAY:
                     raise TooFrequent
-                self._budget.spend(len(times))
+                self._budget.spend(5 * len(times))
                 starts = (day + timedelta(seconds=time) for time in times)
                 yield from (start for start in starts if first <= start <= last)
             if left == 0:
@@ -92,7 +92,7 @@ class Rule:
                     byweekday=weekdays,
                 )
             )
-        self._budget.spend(80 + len(days) + 5 * pattern.size)
+        self._budget.spend(150 + 5 * len(days) + 5 * pattern.size)
         return sorted(days)
 
     def _by_period(self, days: Iterator[datetime]) -> Iterator[_Day]:

@@ -7,7 +7,7 @@ reading, and so drops two occurrences of an hourly series for one EXDATE.
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, cast
 
 import icalendar
@@ -43,33 +43,33 @@ class Series:
     def first(self) -> Occurrence:
         """The first entry as it is written, without its recurrence."""
         master = self._master
+        self._budget.spend(50)
         keys = self._keys(self._original(master)) if master.replaces else ("",)
-        return Occurrence(master, *self._clock.instants(*self._clock.span()), keys)
+        return Occurrence(master, *self._clock.as_written(), keys)
 
     def between(self, start: datetime, end: datetime) -> Iterator[Occurrence]:
         """At least the occurrences that overlap [start, end], in no order."""
         master = self._master
-        self._budget.spend(20 * len(self._entries))
         if len(self._entries) == 1 and (master.replaces or not master.recurs):
             yield self.first()
             return
+        self._budget.spend(200 * len(self._entries))
         first = shifted(self._clock.shows(start), -DAY)
         last = shifted(self._clock.shows(end), DAY)
-        # An override that is far from the window matters only as a hole in it.
         timings = [self._timing(entry, first, last) for entry in self._entries]
         ranges = sum(entry.changes_the_rest for entry in self._entries)
         for found in _Expansion(timings).between(first, last):
-            self._budget.spend(20 + ranges)
+            self._budget.spend(80 + ranges)
             yield self._occurrence(cast("_Found", found))
 
     def _occurrence(self, found: "_Found") -> Occurrence:
         timing, start, end = found.timing, cast(datetime, found.start), cast(datetime, found.end)
         entry = timing.entry
         if entry.replaces and start == timing.start:
-            own = Clock(entry, self._view)
-            return Occurrence(entry, *own.instants(*own.span()), self._keys(self._original(entry)))
+            keys = self._keys(self._original(entry))
+            return Occurrence(entry, *Clock(entry, self._view).as_written(), keys)
         keys = self._keys(start - timing.move_recurrences_by)
-        return Occurrence(entry, *self._clock.instants(start, end), keys)
+        return Occurrence(entry, *self._clock.repeated(start, end), keys)
 
     def _keys(self, original: datetime) -> tuple[str, ...]:
         """The day outlasts a change to the whole series' time, where it is unambiguous."""
@@ -93,7 +93,7 @@ class Series:
         event = icalendar.Event()
         event.add("UID", "")
         event.add("SEQUENCE", entry.sequence)
-        timing = _Timing(event, entry)
+        timing = _Timing(event, entry, self._budget)
         if entry.replaces:
             reach = {"RANGE": "THISANDFUTURE"} if entry.changes_the_rest else {}
             event.add("RECURRENCE-ID", self._original(entry), parameters=reach)
@@ -102,46 +102,52 @@ class Series:
             span = self._clock.span()
             timing.rules = [self._rule(pattern, span[0]) for pattern in entry.patterns]
             timing.exclusions = [self._rule(pattern, span[0]) for pattern in entry.exclusions]
-            timing.exdates = [self._excluded(stamp) for stamp, _ in self._periods("EXDATE")]
+            timing.exdates = list(self._excluded())
             timing.rdates = [self._added(*period) for period in self._periods("RDATE")]
         event.add("DTSTART", span[0])
         event.add("DTEND", span[1])
         return timing
 
     def _override_span(self, entry: Entry, first: datetime, last: datetime) -> tuple[datetime, ...]:
-        if not entry.may_touch(first, last):  # Its zone may be unknown, and need not be known.
+        # Far from the window it matters only as a hole in the series, and its zone is no matter.
+        if not entry.may_touch(first, last):
             return entry.start.wall, entry.start.wall
-        own = Clock(entry, self._view)
-        return tuple(self._clock.shows(instant) for instant in own.instants(*own.span()))
+        return tuple(map(self._clock.shows, Clock(entry, self._view).as_written()))
 
     def _rule(self, pattern: Pattern, start: datetime) -> Rule:
         until = self._clock.until(pattern.until) if pattern.until else None
         return Rule(pattern, start, until, self._budget)
 
     def _periods(self, name: str) -> Iterator[tuple[Stamp, Stamp | timedelta | None]]:
+        self._budget.spend(self._master.block.weight(name))
         for period in periods_of(self._master.block, name):
             self._budget.spend(15)
             yield period
 
-    def _excluded(self, stamp: Stamp) -> Any:
-        return stamp.wall.date() if stamp.is_date else self._clock.wall(stamp)
+    def _excluded(self) -> Iterator[date]:
+        for stamp, _ in self._periods("EXDATE"):
+            yield stamp.wall.date() if stamp.is_date else self._clock.wall(stamp)
+            if self._by_day and not self._master.start.tzid and not self._master.all_day:
+                yield stamp.wall  # On a floating series, the Z of an EXDATE may be for show.
 
     def _added(self, stamp: Stamp, end: Stamp | timedelta | None) -> Any:
         start = self._clock.wall(stamp)
-        if stamp.is_date:
-            start = datetime.combine(start, self._clock.wall(self._master.start).time())
+        if end is None and stamp.is_date:
+            return datetime.combine(start, self._clock.wall(self._master.start).time())
         if end is None:
             return start
         return start, abs(end if isinstance(end, timedelta) else self._clock.wall(end) - start)
 
 
 class _Timing(expansion.EventAdapter):
+    """An entry as the library sees it: its times alone."""
+
     exdates: Any = ()
     rdates: Any = ()
 
-    def __init__(self, event: icalendar.Event, entry: Entry) -> None:
+    def __init__(self, event: icalendar.Event, entry: Entry, budget: Budget) -> None:
         super().__init__(event)
-        self.entry = entry
+        self.entry, self.budget = entry, budget
         self.rules: list[Rule] = []
         self.exclusions: list[Rule] = []
 
@@ -154,9 +160,12 @@ class _Found(expansion.Occurrence):
 
 
 class _Expansion(expansion.Series):
+    """The library's series, fed by our bounded rules in place of dateutil's own."""
+
     class RecurrenceRules(expansion.Series.RecurrenceRules):
-        def rrule_between(self, first: Any, last: Any) -> Generator[datetime, None, None]:
+        def rrule_between(self, first: Any, last: Any) -> Generator[date, None, None]:
             core = cast(_Timing, self.core)
+            core.budget.spend(len(self.rdates))
             starts = {start for start in self.rdates if first <= start <= last}
             # A series that was ended before it began has been deleted.
             if not core.rules or any(not r.until or r.until >= self.start for r in core.rules):

@@ -33,7 +33,7 @@ class Stamp(NamedTuple):
 
 def parse_stamp(text: str, tzid: str = "") -> Stamp:
     """The value decides between date and time, since producers get VALUE=DATE wrong both ways."""
-    match = _STAMP.fullmatch(text.strip().upper())
+    match = _STAMP.fullmatch(text.strip('" \t').upper())
     try:
         if not match:
             raise ValueError
@@ -43,9 +43,10 @@ def parse_stamp(text: str, tzid: str = "") -> Stamp:
         raise ValueError(f"{quoted(text)} is not a date") from None
     if match[4] is None:
         return Stamp(wall, is_date=True)
-    if suffix := match[7]:
-        return Stamp(wall, ZULU if suffix[0] == "Z" else f"UTC{suffix}")
-    return Stamp(wall, tzid)
+    suffix = match[7] or ""
+    if suffix.startswith("Z"):
+        return Stamp(wall, tzid or ZULU)  # Given both, icalendar too believes the TZID.
+    return Stamp(wall, f"UTC{suffix}" if suffix else tzid)
 
 
 def _clock(hour: int, minute: int, second: int) -> timedelta:
@@ -57,9 +58,10 @@ def _clock(hour: int, minute: int, second: int) -> timedelta:
 
 def parse_duration(text: str) -> timedelta:
     try:
-        return vDuration.from_ical(text.strip().upper()[:50])
+        duration: timedelta = vDuration.from_ical(text.strip().upper()[:50])  # type: ignore[no-untyped-call]
     except (ValueError, OverflowError):
         raise ValueError(f"{quoted(text)} is not a duration") from None
+    return duration
 
 
 def stamp_of(block: Block, name: str) -> Stamp | None:
@@ -75,7 +77,7 @@ def periods_of(block: Block, name: str) -> Iterator[tuple[Stamp, Stamp | timedel
             if not end:
                 yield start, None
             else:
-                yield start, parse_duration(end) if "P" in end else parse_stamp(end, start.tzid)
+                yield start, parse_duration(end) if "P" in end else parse_stamp(end, _tzid(found))
 
 
 def shifted(moment: datetime, by: timedelta) -> datetime:

@@ -22,7 +22,8 @@ def tasks_of(
     uid: str, copies: list[tuple[Block, Calendar]], view: View, budget: Budget
 ) -> Iterator[Task]:
     """The task that one UID names, if it is open or was completed since the view's start."""
-    block, calendar = max(copies, key=lambda c: ("RECURRENCE-ID" not in c[0], freshness(c[0])))
+    block, calendar = max(copies, key=lambda c: ("RECURRENCE-ID" not in c[0], freshness(*c)))
+    budget.spend(sum(copy.weight("RRULE", "EXRULE", "CATEGORIES") for copy, _ in copies))
     completed_at = _completed_at(block, calendar, view) if _is_completed(block) else None
     if _is_cancelled(block) or calendar.cancels or (_is_completed(block) and not completed_at):
         return

@@ -1,7 +1,8 @@
 """Finds the IANA zone behind the names that producers put in TZID."""
 
 import re
-from datetime import UTC, timedelta, timezone, tzinfo
+import unicodedata
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -23,6 +24,7 @@ _PLACES = {
     "America/Sao_Paulo": "brasilia",
     "America/Tijuana": "baja california",
     "America/Indiana/Indianapolis": "indiana",
+    "Africa/Lagos": "west central africa",
     "Asia/Kolkata": "chennai|mumbai|new delhi",
     "Asia/Shanghai": "beijing",
     "Asia/Dubai": "abu dhabi",
@@ -44,16 +46,33 @@ def iana_zone(tzid: str) -> ZoneInfo | None:
 
 def named_zone(tzid: str) -> tzinfo | None:
     """The zone of a Windows name, a Windows display name, a city or a plain offset."""
-    name = tzid.lower().strip("/\"' ").removeprefix("tzone://microsoft/")
+    name = _folded(tzid[:200]).strip("/\"' ").removeprefix("tzone://microsoft/")
     offset = _OFFSET.match(name)
     if offset and offset.end() == len(name):
         return _fixed(offset)
-    if not offset:
-        name = re.sub(r" \d$", "", name)  # Outlook numbers a zone's copies.
-        key = _aliases().get(name.replace(" daylight ", " standard ").replace(" summer ", " "))
-        return ZoneInfo(key) if key else None
-    places = (place.strip() for place in re.split(r"[,/(:;]", name[offset.end() :]))
-    return next((ZoneInfo(_aliases()[place]) for place in places if place in _aliases()), None)
+    # Outlook numbers the copies of a zone, and some producers name it after its summer time.
+    plain = re.sub(r" \d$", "", name).replace(" daylight time", " standard time")
+    if key := _aliases().get(name) or _aliases().get(plain):
+        return ZoneInfo(key)
+    return _displayed(name[offset.end() :], _fixed(offset)) if offset else None
+
+
+def _displayed(places: str, stated: tzinfo | None) -> ZoneInfo | None:
+    """The zone of a list of places. Some have changed zones since, so the stated offset picks."""
+    keys = (_aliases().get(place.strip()) for place in re.split(r"[,/(:;]", places))
+    zones = [ZoneInfo(key) for key in keys if key]
+    offset = stated.utcoffset(None) if stated else None
+    agreeing = [zone for zone in zones if _winter_offset(zone) == offset]
+    return next(iter(agreeing or zones), None)
+
+
+def _winter_offset(zone: ZoneInfo) -> timedelta:
+    return min(datetime(2025, month, 1, tzinfo=zone).utcoffset() or timedelta() for month in (1, 7))
+
+
+def _folded(name: str) -> str:
+    decomposed = unicodedata.normalize("NFD", name.lower())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
 def _fixed(offset: re.Match[str]) -> tzinfo | None:
@@ -72,8 +91,13 @@ def _iana_keys() -> dict[str, str]:
 
 @cache
 def _aliases() -> dict[str, str]:
-    keys = sorted(_iana_keys().values())
-    cities = {key.rpartition("/")[2].replace("_", " ").lower(): key for key in keys}
+    keys = _iana_keys()
+    cities = {
+        name.rpartition("/")[2].replace("_", " "): key
+        for name, key in sorted(keys.items())
+        if not name.endswith(("/east", "/west", "/north", "/south"))
+    }
+    flattened = {name.replace("/", "_"): key for name, key in keys.items()}
     windows = {name.lower(): key for name, key in WINDOWS_TO_OLSON.items()}
     places = {name: key for key, names in _PLACES.items() for name in names.split("|")}
-    return cities | _iana_keys() | windows | places
+    return cities | flattened | windows | places

@@ -35,7 +35,7 @@ class Zones:
         zone = self._find(name) if name else self._view.zone
         if zone is None:
             raise Problem(
-                f"The calendar uses the unknown time zone {quoted(name)} and does not define it. "
+                f"The time zone {quoted(name)} is unknown, and the calendar does not define it. "
                 "Export it again with its time zones, or use a name such as Europe/Berlin."
             )
         return zone
@@ -66,6 +66,7 @@ class Zones:
         return iana_zone(definition.text("X-LIC-LOCATION"))
 
     def _changes(self, observance: Block) -> Iterator["Change"]:
+        self._budget.spend(50 + observance.weight("RRULE", "RDATE"))
         after = _offset(observance.text("TZOFFSETTO"))
         before = _offset(observance.text("TZOFFSETFROM") or observance.text("TZOFFSETTO"))
         start = stamp_of(observance, "DTSTART")
