@@ -21,14 +21,14 @@ _MAX_DEPTH = 10
 _MAX_HEAD = 2_000
 _MAX_LINE = 100_000
 
-_FOLD = re.compile(rb"\n(?<!\n\n)\n*+[ \t]")
+_FOLD = re.compile(rb"\n(?<!\n\n)\n*[ \t]")
 _NAME = re.compile(r"[ \t]*([A-Za-z0-9-]+)[ \t]*[;:]")
-_HEAD = re.compile(r'(?:[^":]++|"[^"]*+")*+:')
+_HEAD = re.compile(r'(?:[^":]|"[^"]*")*:')
 # Without its quotes, a Windows display name hides the colon that ends the parameters.
 _UNQUOTED_ZONE = re.compile(
     r'(?<=;TZID=)(\(?(?:UTC|GMT) ?[+-]\d\d?:\d\d(?!\d{6})[^:"]*?)(?=:|;VALUE)'
 )
-_PARAMETER = re.compile(r';\s*+([\w-]++)\s*+=((?:"[^"]*+"|\\.|[^;])*+)')
+_PARAMETER = re.compile(r';\s*([\w-]+)\s*=((?:"[^"]*"|\\.|[^;])*)')
 _TOP_LEVEL = {"VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE"}
 
 
