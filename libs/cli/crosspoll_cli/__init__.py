@@ -1,0 +1,1 @@
+"""The `crosspoll` command, and the local stack that it runs."""

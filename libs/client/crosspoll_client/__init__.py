@@ -1,0 +1,16 @@
+"""Talks to a crosspoll gateway, as a device or a plugin."""
+
+from crosspoll_client.client import Client, ClientError, Unreachable
+from crosspoll_client.models import Card, Explanation, Proposal, Source
+from crosspoll_events.cards import Delivery
+
+__all__ = [
+    "Card",
+    "Client",
+    "ClientError",
+    "Delivery",
+    "Explanation",
+    "Proposal",
+    "Source",
+    "Unreachable",
+]

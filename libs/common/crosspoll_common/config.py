@@ -37,6 +37,7 @@ class Config(BaseSettings):
     lease_seconds: float = Field(default=10, ge=1)
     local_files: bool = False
     allow_private_sources: bool = False
+    requests_per_minute: int = Field(default=3_000, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     defaults: dict[str, str] = Field(default_factory=dict)
     """Every user's settings, where they have not chosen otherwise."""

@@ -35,21 +35,32 @@ class Deliveries:
 
     async def find(self, user: str, delivery: Delivery) -> api.RawStreamMsg | None:
         """The delivery, if it is the last one on its subject."""
-        try:
-            last = await self._jetstream.get_last_msg(
-                DELIVERY, delivery_subject(user, delivery.channel)
-            )
-        except nats.js.errors.NotFoundError:
-            return None
-        sent = (last.headers or {}).get("Nats-Msg-Id") == _message_id(user, delivery)
+        last = await self._get(subject=delivery_subject(user, delivery.channel))
+        sent = last and (last.headers or {}).get("Nats-Msg-Id") == _message_id(user, delivery)
         return last if sent else None
 
-    async def last_sequence(self) -> int:
-        return (await self._jetstream.stream_info(DELIVERY)).state.last_seq
+    async def last_sequence(self, user: str, channel: str | None) -> int:
+        last = await self._get(subject=delivery_subject(user, channel))
+        return (last and last.seq) or 0
+
+    async def at(self, user: str, sequence: int) -> Delivery | None:
+        """The delivery at `sequence`, if it is that user's."""
+        found = await self._get(seq=sequence)
+        if found and found.data and (found.subject or "").split(".")[1] == user:
+            return Delivery.model_validate_json(found.data)
+        return None
 
     def follow(self, user: str, channel: str | None, after: int) -> Reader[tuple[int, Delivery]]:
         filters = [delivery_subject(user, channel)]
         return Reader(self._nats, DELIVERY, filters, _parse, after=after, follow=True)
+
+    async def _get(
+        self, seq: int | None = None, subject: str | None = None
+    ) -> api.RawStreamMsg | None:
+        try:
+            return await self._jetstream.get_msg(DELIVERY, seq, subject)
+        except nats.js.errors.NotFoundError:
+            return None
 
 
 def _message_id(user: str, delivery: Delivery) -> str:

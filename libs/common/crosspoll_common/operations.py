@@ -2,20 +2,18 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from crosspoll_common.database import Connection, lock_schema, migrate
 from crosspoll_common.errors import Problem
 from crosspoll_common.leases import read_checkpoints
 from crosspoll_common.records import Record
 from crosspoll_common.replay import Replay
+from crosspoll_common.requests import Report
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Rules, S
 from crosspoll_common.service import package_of
 from crosspoll_common.store import Store
 from crosspoll_events.subjects import PARTITIONS
-
-Report = dict[str, Any]
 
 _START = dict.fromkeys(range(PARTITIONS), 0)
 
@@ -68,6 +66,13 @@ async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report
             checkpoints = replay.history.checkpoints
         await _swap(connection, live, aside)
     yield {"checkpoint": max(checkpoints.values())}
+
+
+OPERATIONS = {"verify": verify, "rebuild": rebuild}
+
+
+def subject(service: str, operation: str) -> str:
+    return f"ops.{service}.{operation}"
 
 
 async def _swap(connection: Connection, live: str, aside: str) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import nats
 import nats.errors
@@ -35,6 +35,8 @@ class Resources:
     postgres: Pool
     redis: Redis
     secrets: Secrets
+    closing: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when the process starts to shut down, so that endless responses can end."""
 
 
 @asynccontextmanager

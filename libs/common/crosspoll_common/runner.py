@@ -22,6 +22,7 @@ logger = structlog.get_logger()
 
 LONGEST_PAUSE_SECONDS = 3
 DRAIN_SECONDS = 3
+CATCHING_UP = "catching up with the log"
 
 
 class Runner(Generic[S]):
@@ -30,9 +31,11 @@ class Runner(Generic[S]):
         self.name = service.rules.name
         self._loop: Loop[S] | None = None
         self._standing_by = False
-        self._trouble = "starting"
+        self._trouble = CATCHING_UP
         self._stopping = asyncio.Event()
         self._marked = 0
+        self.needs_operator = False
+        """The last failure is not one that trying again will mend."""
 
     @property
     def trouble(self) -> str | None:
@@ -53,15 +56,22 @@ class Runner(Generic[S]):
                 await lease.claim()
                 await self._hold(lease)
             except Exception as error:
-                pause = 0.1 if self.trouble is None else min(pause * 2, LONGEST_PAUSE_SECONDS)
+                pause = 0.1 if self._let_go() else min(pause * 2, LONGEST_PAUSE_SECONDS)
                 self._note(error)
                 await self._wait(pause)
-            finally:
-                self._loop, self._standing_by = None, False
-                metrics.PARTITIONS_OWNED.labels(self.name).set(0)
+            else:
+                self._let_go()
             if self._stopping.is_set():
                 with suppress(Exception):  # Otherwise the lease runs out by itself.
                     await asyncio.wait_for(lease.leave(), DRAIN_SECONDS)
+
+    def _let_go(self) -> bool:
+        """Returns whether the service had been working."""
+        if was_working := self.trouble is None:
+            self._trouble, self.needs_operator = CATCHING_UP, False
+        self._loop, self._standing_by = None, False
+        metrics.PARTITIONS_OWNED.labels(self.name).set(0)
+        return was_working
 
     async def _migrate(self) -> None:
         try:
@@ -74,7 +84,6 @@ class Runner(Generic[S]):
     async def _hold(self, lease: Lease) -> None:
         """Work until this replica's share changes, or it is told to stop."""
         metrics.PARTITIONS_OWNED.labels(self.name).set(len(lease.checkpoints))
-        self._trouble = "catching up with the log"
         if not lease.checkpoints:
             self._standing_by = True
             return await self._keep(lease)
@@ -117,6 +126,9 @@ class Runner(Generic[S]):
     def _note(self, error: BaseException) -> None:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        self._trouble = str(error) if isinstance(error, Problem | BadEvent) else describe(error)
+        self.needs_operator = isinstance(error, Problem | BadEvent)
+        failure = str(error) if self.needs_operator else describe(error)
         metrics.RESTARTS.labels(self.name).inc()
-        logger.warning("service interrupted; starting over", service=self.name, why=self._trouble)
+        if failure != self._trouble:
+            logger.warning("service interrupted; starting over", service=self.name, why=failure)
+        self._trouble = failure

@@ -4,9 +4,14 @@ from collections.abc import Awaitable, Callable, Collection, Coroutine
 from dataclasses import dataclass
 from typing import Generic, Protocol
 
+from fastapi import FastAPI
+
 from crosspoll_common.rules import Job, Rules, S
 from crosspoll_common.users import User
 from crosspoll_events.envelope import Envelope, Event
+
+SERVICES = ("collector", "predictor", "safety", "router", "feedback", "gateway")
+"""Each is the package `crosspoll_<name>`, whose `wiring.service` builds it."""
 
 
 class Counters(Protocol[S]):
@@ -33,6 +38,8 @@ class Service(Generic[S]):
     """Sees each event once it is committed, for metrics. A rebuild does not call it."""
     background: Callable[[], Coroutine[None, None, None]] | None = None
     """Runs for as long as the process does. It may log inputs, but not touch the state."""
+    mount: Callable[[FastAPI], None] | None = None
+    """Adds its HTTP routes."""
 
 
 def package_of(rules: Rules[S]) -> str:

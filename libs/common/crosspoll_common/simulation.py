@@ -37,9 +37,10 @@ class Simulation:
         self._started: set[str] = set()
         self._changes = Changes()
 
-    def tell(self, data: Event) -> None:
-        """Log an input now, and let all that follows from it happen."""
-        self._log_input(data, "gateway")
+    def tell(self, *inputs: Event) -> None:
+        """Log inputs now, and let all that follows from them happen."""
+        for data in inputs:
+            self._log_input(data, "gateway")
         self._settle()
 
     def run_until(self, end: datetime) -> None:

@@ -170,7 +170,7 @@ def _decode_slowly(type_name: str, body: bytes) -> Envelope:
             raw["data"] = current.upcast(raw["data"], version)
         return _envelope_of(type_name).model_validate(raw | {"version": current.version})
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UnreadableEvent(f"{'.'.join(map(str, first['loc']))}: {first['type']}") from None
+        first = error.errors()[0]  # Deeper than this, its location can quote a map's key.
+        raise UnreadableEvent(f"{'.'.join(map(str, first['loc'][:2]))}: {first['type']}") from None
     except (ValueError, KeyError, TypeError, RecursionError, NotImplementedError):
         raise UnreadableEvent("it is not an event envelope in JSON") from None

@@ -33,7 +33,9 @@ class Sync(Model):
             self.settings.at(today, days_later=DAYS_AHEAD + 1),
         )
 
-    def interpret(self, content: bytes, now: datetime) -> SourceRead | SourceFoundUnchanged:
+    def interpret(
+        self, content: bytes, filename: str, now: datetime
+    ) -> SourceRead | SourceFoundUnchanged:
         start, end = self.window(now)
         reading = read_source(
             content,
@@ -41,7 +43,7 @@ class Sync(Model):
             end=end,
             zone=self.settings.zone,
             me=self.settings.email,
-            filename=self.address.label if self.address.via != "url" else "",
+            filename=filename,
             max_events=MOST_OCCURRENCES,
         )
         found = to_json([end, reading.name, reading.events, reading.tasks, reading.warnings])

@@ -4,10 +4,11 @@ import asyncio
 import hashlib
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import structlog
 
-from crosspoll_collector.fetch import Download, Fetcher, read_file
+from crosspoll_collector.fetch import Download, Fetcher, normalise_url, read_file
 from crosspoll_collector.syncing import Sync
 from crosspoll_common import clock
 from crosspoll_common.batch import describe
@@ -15,7 +16,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
 from crosspoll_events.envelope import Event
-from crosspoll_events.sources import SourceRead
+from crosspoll_events.sources import SourceAdded, SourceRead
 
 logger = structlog.get_logger()
 
@@ -55,24 +56,30 @@ class SourceReader:
         last = self._last.get(key)
         if last and last.terms != (terms, sync.known_digest):
             last = None
-        download = await self._download(user, sync, last.etag if last else "")
+        address = sync.address
+        location = self._resources.secrets.open(address.sealed_location, user)
+        download = await self._download(user, address, location, last.etag if last else "")
         if download is None:
             return sync.unchanged()
         content_hash = hashlib.sha256(download.content).digest()
         if last and last.content_hash == content_hash:
             return sync.unchanged()
-        result = await asyncio.to_thread(sync.interpret, download.content, now)
+        filename = Path(urlsplit(location).path).name if address.via == "url" else address.label
+        result = await asyncio.to_thread(sync.interpret, download.content, filename, now)
         digest = result.digest if isinstance(result, SourceRead) else sync.known_digest
         self._last[key] = LastRead((terms, digest), download.etag, content_hash)
         return result
 
-    async def _download(self, user: str, sync: Sync, etag: str) -> Download | None:
-        config, address = self._resources.config, sync.address
-        location = self._resources.secrets.open(address.sealed_location, user)
+    async def _download(
+        self, user: str, address: SourceAdded, location: str, etag: str
+    ) -> Download | None:
+        config = self._resources.config
         match address.via:
             case "url":
                 allow_private = address.trusted or config.allow_private_sources
-                return await self._fetcher.get(location, allow_private=allow_private, etag=etag)
+                return await self._fetcher.get(
+                    normalise_url(location), allow_private=allow_private, etag=etag
+                )
             case "file" if config.local_files:
                 return Download(await asyncio.to_thread(read_file, Path(location)), "")
             case "file":

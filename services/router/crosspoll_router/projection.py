@@ -22,6 +22,7 @@ CARDS = Table(
     "cards",
     (
         "prediction",
+        "event_id",
         "correlation_id",
         "stage",
         "tier",
@@ -46,6 +47,7 @@ def project(event: Envelope) -> Iterator[Change]:
             yield CARDS.put(
                 data.card_id,
                 prediction=compose(data.card_id, data.predictions),
+                event_id=event.id,
                 correlation_id=event.correlation_id,
                 stage="open",
                 tier=data.tier,
@@ -54,6 +56,7 @@ def project(event: Envelope) -> Iterator[Change]:
                 yield CARDS.put(
                     rider.id,
                     prediction=rider,
+                    event_id=event.id,
                     correlation_id=event.correlation_id,
                     stage="merged",
                     merged_into=data.card_id,
@@ -80,6 +83,7 @@ def project(event: Envelope) -> Iterator[Change]:
             yield CARDS.put(
                 data.prediction.id,
                 prediction=data.prediction,
+                event_id=event.id,
                 correlation_id=event.correlation_id,
                 stage="held" if isinstance(data, PredictionHeld) else "suppressed",
                 reason=data.reason,

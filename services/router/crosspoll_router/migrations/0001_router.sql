@@ -3,6 +3,8 @@ CREATE TABLE cards (
     id              text,
     time            timestamptz NOT NULL,
     prediction      jsonb NOT NULL,
+    -- The verdict that made the row.
+    event_id        text NOT NULL,
     correlation_id  text NOT NULL,
     -- held, suppressed or merged; or open, snoozed, withdrawn, or an outcome.
     stage           text NOT NULL,
@@ -20,6 +22,6 @@ CREATE TABLE cards (
 );
 
 CREATE VIEW cards_v1 AS
-SELECT user_id, id, time, prediction, correlation_id, stage, tier, merged_into, reason, explanation,
-       channels, delivered_at, received_at, seen_at, snoozed_until, responded_at
+SELECT user_id, id, time, prediction, event_id, correlation_id, stage, tier, merged_into, reason,
+       explanation, channels, delivered_at, received_at, seen_at, snoozed_until, responded_at
 FROM cards;

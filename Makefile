@@ -1,0 +1,62 @@
+# Every target does its own set-up. All that it needs is Python 3.11 or later.
+
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: run demo install test lint proto bench lock clean
+
+run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
+	@exec $(BIN)/crosspoll up $(ARGS)
+
+demo: install  ## The same, with an invented day.
+	@exec $(BIN)/crosspoll up --demo $(ARGS)
+
+install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
+
+test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.installed-dev  ## Style, types, import rules and the wire contract.
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m tools.proto check
+
+proto: .venv/.installed-dev  ## Write proto/ from the event models.
+	$(BIN)/python -m tools.proto write
+
+bench: .venv/.installed-bench  ## Timings, each beside its peer or floor.
+	$(BIN)/python -m tests.bench $(ARGS)
+
+lock:  ## Pin the newest versions that pyproject.toml allows.
+	rm -rf .venv/lock && $(PYTHON) -m venv .venv/lock
+	.venv/lock/bin/pip install --quiet '.[dev,bench]'
+	{ echo '# Written by `make lock`. These are constraints: a pin alone installs nothing.'; \
+	  .venv/lock/bin/pip list --format freeze --exclude crosspoll --exclude pip \
+	    --exclude setuptools --exclude torch; \
+	  echo 'torch==2.13.0'; } > requirements.lock
+	rm -rf .venv/lock
+
+clean:
+	rm -rf .venv dist .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
+
+.venv/.created:
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or later is needed. Name one: make PYTHON=..."; exit 1; }
+	@# Debian's Python cannot put pip in a new environment, but its own pip can.
+	@$(PYTHON) -m venv .venv >/dev/null 2>&1 || { $(PYTHON) -m venv --without-pip .venv \
+	  && $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; } \
+	  || { echo "$(PYTHON) has neither venv nor pip. On Debian: apt install python3-venv"; exit 1; }
+	@touch $@
+
+.venv/.installed: pyproject.toml requirements.lock .venv/.created
+	@echo "Installing crosspoll in .venv"
+	@$(PIP_INSTALL) .
+	@touch $@
+
+.venv/.installed-%: pyproject.toml requirements.lock .venv/.created
+	@echo "Installing crosspoll and its $* tools in .venv"
+	@$(PIP_INSTALL) '.[$*]'
+	@touch $@ .venv/.installed

@@ -1,0 +1,3 @@
+from crosspoll_cli.main import main
+
+main()

@@ -1,0 +1,89 @@
+"""cards, listen and answer."""
+
+import signal
+import sys
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from crosspoll_cli.connection import gateway
+from crosspoll_cli.output import AsJson, print_cards, print_delivery, print_json, say, when
+from crosspoll_client import Card
+from crosspoll_events.cards import Answer, RejectionReason
+
+app = typer.Typer()
+
+SHOWN_TO_PEOPLE = 20
+CardId = Annotated[str, typer.Argument(metavar="ID", help="The card's id, or the start of it.")]
+
+
+@app.command()
+def cards(
+    held_back: Annotated[
+        bool, typer.Option("--held-back", help="Those not sent, with why.")
+    ] = False,
+    limit: Annotated[int | None, typer.Option(help="How many: 20, or 1000 with --json.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the cards that were sent, or held back, newest first."""
+    with gateway() as client:
+        found = client.cards(
+            held_back=held_back, limit=limit or (None if as_json else SHOWN_TO_PEOPLE)
+        )
+        if as_json:
+            print_json(found)
+        elif found:
+            print_cards(found, ZoneInfo(client.me().timezone))
+        else:
+            say("Nothing was held back." if held_back else "No cards yet.")
+
+
+@app.command()
+def listen(
+    channel: Annotated[
+        str | None, typer.Option(help="Be the device on one channel, such as watch or macos.")
+    ] = None,
+    device: Annotated[
+        str, typer.Option(help="Each name catches up from where it left off.")
+    ] = "cli",
+    as_json: AsJson = False,
+) -> None:
+    """Show cards as they arrive, starting with those that were missed and are still useful."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with gateway() as client:
+        if not as_json:
+            say(f"Listening as {client.me().user}. Ctrl-C stops.")
+        for delivery in client.listen(device=device, channel=channel):
+            (print_json if as_json else print_delivery)(delivery)
+
+
+@app.command()
+def answer(
+    card_id: CardId,
+    answer: Answer,
+    reason: Annotated[RejectionReason | None, typer.Option(help="Why you dismiss it.")] = None,
+    text: Annotated[str | None, typer.Option(help="With edit: what it should have said.")] = None,
+    minutes: Annotated[int | None, typer.Option(help="With later: how long from now.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Accept, dismiss, put off or edit a card. The first accept, dismiss or edit stands."""
+    with gateway() as client:
+        before = client.card(card_id)
+        card = client.answer(before.id, answer, reason=reason, text=text, minutes=minutes)
+        if as_json:
+            print_json(card)
+        else:
+            say(f"{card.title}: {_outcome(before, card, ZoneInfo(client.me().timezone))}")
+
+
+def _outcome(before: Card, card: Card, zone: ZoneInfo) -> str:
+    if card.snoozed_until:
+        if card.snoozed_until >= card.expires_at:
+            return "put off, but it is about to expire, so it will not come back."
+        return f"it will come back on {when(card.snoozed_until, zone)}."
+    if card.responded_at:
+        return f"already {card.status}." if before.responded_at else f"{card.status}."
+    if card.status == "expired":
+        return "it has expired, so nothing changed."
+    return "noted. It will show once the router has caught up."

@@ -1,0 +1,128 @@
+"""`crosspoll up`: the three servers as children, and every service in this process."""
+
+import asyncio
+import secrets
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+from pydantic import SecretStr
+
+from crosspoll_cli.demo import add_demo, remove_demo
+from crosspoll_cli.folder import Folder
+from crosspoll_cli.machine import local_zone
+from crosspoll_cli.output import print_delivery, say
+from crosspoll_cli.process import GATEWAY_PORT, run_until_signal, serving, url_of
+from crosspoll_cli.stack import Addresses, LocalStack, ports, saved_addresses
+from crosspoll_cli.stack.files import write_private
+from crosspoll_client import Client, ClientError
+from crosspoll_common.config import Config
+from crosspoll_common.errors import Problem
+from crosspoll_common.host import listen_on
+from crosspoll_common.logs import configure_logs
+from crosspoll_common.service import SERVICES
+
+logger = structlog.get_logger()
+
+REVIVE_EVERY_SECONDS = 1
+
+
+def run_locally(folder: Folder, config: Config, port: int | None, *, demo: bool) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the services take over.
+    with local_stack(folder, config) as stack, _listener(folder, config.host, port) as listener:
+        config = local_config(folder, config, stack.addresses)
+        # The same name at each start, so that it need not wait for its own lease to run out.
+        config = config.model_copy(update={"instance": f"{socket.gethostname()}:{folder.path}"})
+        write_private(folder.gateway_url, url_of(listener))
+        folder.log.parent.mkdir(exist_ok=True)
+        configure_logs(config.log_level, folder.log)
+        run_until_signal(_run(config, stack, listener, demo))
+
+
+def local_stack(folder: Folder, config: Config) -> LocalStack:
+    return LocalStack(
+        folder.path,
+        nats_url=config.nats_url.get_secret_value(),
+        postgres_url=config.postgres_url.get_secret_value(),
+        redis_url=config.redis_url.get_secret_value(),
+        progress=lambda line: print(line, file=sys.stderr, flush=True),
+    )
+
+
+def join_local_stack(folder: Folder, config: Config) -> Config:
+    addresses = saved_addresses(folder.path)
+    return local_config(folder, config, addresses) if addresses else config
+
+
+def local_config(folder: Folder, config: Config, addresses: Addresses) -> Config:
+    return config.model_copy(
+        update={
+            "nats_url": SecretStr(addresses.nats_url),
+            "postgres_url": SecretStr(addresses.postgres_url),
+            "redis_url": SecretStr(addresses.redis_url),
+            "secret_key": config.secret_key or _kept_secret(folder.secret_key),
+            "owner_token": _kept_secret(folder.owner_token, config.owner_token),
+            "local_files": config.local_files or "local_files" not in config.model_fields_set,
+            "defaults": {"timezone": local_zone()} | config.defaults,
+        }
+    )
+
+
+def _kept_secret(path: Path, configured: SecretStr | None = None) -> SecretStr:
+    if configured or not path.exists():
+        write_private(
+            path, configured.get_secret_value() if configured else secrets.token_urlsafe(32)
+        )
+    return SecretStr(path.read_text().strip())
+
+
+def _listener(folder: Folder, address: str, port: int | None) -> socket.socket:
+    """Unless told otherwise, the port of the last run, so that devices find it again."""
+    if port is None:
+        port = GATEWAY_PORT
+        with suppress(OSError, ValueError):
+            port = int(folder.gateway_url.read_text().rpartition(":")[2])
+        port = port if ports.is_free(port) else ports.pick()
+    return listen_on(address, port)
+
+
+async def _run(config: Config, stack: LocalStack, listener: socket.socket, demo: bool) -> None:
+    reviving = asyncio.create_task(_keep_alive(stack))
+    try:
+        async with serving(config, SERVICES, listener):
+            client = Client(url_of(listener), config.owner_token.get_secret_value())
+            threading.Thread(target=_attend, args=(client, demo), daemon=True).start()
+            await asyncio.Future()
+    finally:
+        reviving.cancel()
+
+
+async def _keep_alive(stack: LocalStack) -> None:
+    while True:
+        await asyncio.sleep(REVIVE_EVERY_SECONDS)
+        try:
+            for name in await asyncio.to_thread(stack.revive):
+                logger.warning("a server had died, and was started again", server=name)
+        except Problem as problem:
+            logger.error("a server cannot be started again", why=str(problem))
+
+
+def _attend(client: Client, demo: bool) -> None:
+    """In a terminal, `up` is a device too. Its output is not, when it goes to a log file."""
+    try:
+        remove_demo(client)
+        if demo:
+            say("Adding an invented day. All of it is marked [Demo], and goes at the next start.")
+            add_demo(client)
+        elif not client.sources():
+            say("In another terminal, add a calendar: crosspoll source add PATH_OR_URL")
+        if demo or sys.stdout.isatty():
+            say("Cards appear here. Ctrl-C stops crosspoll.")
+            for delivery in client.listen(device="up"):
+                print_delivery(delivery)
+    except ClientError as error:
+        logger.warning("this terminal will show no cards", why=str(error))

@@ -1,0 +1,77 @@
+"""The entry point. It imports only the command that is run, so that `--help` answers at once."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from crosspoll_common.errors import Problem
+
+# Panel, then command: its module under `commands`, and its line in the help.
+COMMANDS = {
+    "Run": {
+        "up": ("running", "Run everything on this machine, servers included."),
+        "serve": ("running", "Run one service, against servers that are configured."),
+    },
+    "Use": {
+        "source": ("sources", "Add, list, sync and remove calendars and task lists."),
+        "settings": ("settings", "Show and change your settings."),
+        "listen": ("cards", "Show cards as they arrive."),
+        "cards": ("cards", "List the cards that were sent, or held back."),
+        "answer": ("cards", "Accept, dismiss, put off or edit a card."),
+        "why": ("why", "Explain a card, or a silence."),
+        "mutes": ("settings", "List the topics that you muted, and undo one."),
+    },
+    "Try, without servers": {
+        "agenda": ("offline", "Show how a calendar is read."),
+        "preview": ("offline", "Show the cards that some files would give."),
+    },
+    "Operate": {
+        "events": ("events", "Read the log."),
+        "replay": ("replay", "Check the projections against the log."),
+        "user": ("users", "Add users and issue their tokens."),
+    },
+}
+
+
+def main() -> None:
+    try:
+        _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="crosspoll")
+    except Problem as problem:
+        print(f"crosspoll: {problem}", file=sys.stderr)
+        sys.exit(1)
+    except BrokenPipeError:  # As in `crosspoll events export | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _app(wanted: str) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for panel, commands in COMMANDS.items():
+        for name, (module, summary) in commands.items():
+            if name == wanted:
+                app.add_typer(import_module(f"crosspoll_cli.commands.{module}").app)
+            else:
+                app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(import_module("importlib.metadata").version("crosspoll"))
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A self-hosted assistant that speaks first."""

@@ -1,0 +1,99 @@
+"""Every service's real rules over some files, on a virtual clock."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePath
+from typing import Any
+
+from crosspoll_client import Card
+from crosspoll_collector.rules import RULES as COLLECTOR
+from crosspoll_collector.syncing import Sync
+from crosspoll_common.errors import Problem
+from crosspoll_common.rules import Job, Rules
+from crosspoll_common.simulation import Simulation
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.cards import DeliveryRequested
+from crosspoll_events.envelope import Event
+from crosspoll_events.settings import CollectionSettings, Settings
+from crosspoll_events.sources import SourceAdded, SourceFailed, SourceRead
+from crosspoll_feedback.rules import RULES as FEEDBACK
+from crosspoll_gateway.presenting import present
+from crosspoll_predictor.candidates import installed_rules
+from crosspoll_predictor.rules import rules_with
+from crosspoll_router.projection import CARDS
+from crosspoll_router.rules import RULES as ROUTER
+from crosspoll_router.sending import result_of
+from crosspoll_safety.rules import RULES as SAFETY
+
+
+@dataclass(frozen=True)
+class Preview:
+    delivered: list[Card]
+    held_back: list[Card]
+    warnings: list[str]
+
+
+def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) -> Simulation:
+    """A person who has added `files` by `start`. The mapping is looked at anew at each sync."""
+
+    def read(job: Job, now: datetime) -> Event:
+        assert isinstance(job.request, Sync)
+        try:
+            address = job.request.address
+            return job.request.interpret(files[address.source_id], address.label, now)
+        except Problem as problem:
+            return job.request.failed(str(problem))
+
+    def send(job: Job, now: datetime) -> Event:
+        assert isinstance(job.request, DeliveryRequested)
+        return result_of(job, now if now < job.request.send_by else None)
+
+    services: list[Rules[Any]] = [
+        COLLECTOR,
+        rules_with(installed_rules()),
+        SAFETY,
+        ROUTER,
+        FEEDBACK,
+    ]
+    simulation = Simulation(services, {"collector": read, "router": send}, start)
+    simulation.tell(
+        SettingsChanged(settings=settings),
+        *(
+            SourceAdded(source_id=name, label=PurePath(name).name, via="file", sealed_location="")
+            for name in files
+        ),
+    )
+    return simulation
+
+
+def cards_of(simulation: Simulation) -> tuple[list[Card], list[Card]]:
+    """Those that were delivered and those that were held back, each in order of time."""
+    cards = [present(row) for row in simulation.rows(CARDS) if not row["merged_into"]]
+    cards.sort(key=lambda card: card.delivered_at or card.timestamp)
+    return [c for c in cards if c.delivered_at], [c for c in cards if not c.delivered_at]
+
+
+def preview_cards(
+    files: Mapping[str, bytes], settings: Settings, start: datetime, end: datetime
+) -> Preview:
+    daily = CollectionSettings(calendar_sync_interval_sec=86_400)  # The files will not change.
+    simulation = simulate(files, settings.model_copy(update={"collection": daily}), start)
+    _raise_failure(simulation)
+    simulation.run_until(end)
+    _raise_failure(simulation)
+    delivered, held_back = cards_of(simulation)
+    reads = [event.data for event in simulation.events(SourceRead)]
+    return Preview(
+        # Nobody could answer them, so that they then expired says nothing.
+        [card.model_copy(update={"status": "delivered"}) for card in delivered],
+        held_back,
+        list(
+            dict.fromkeys(f"{read.source_id}: {note}" for read in reads for note in read.warnings)
+        ),
+    )
+
+
+def _raise_failure(simulation: Simulation) -> None:
+    for event in simulation.events(SourceFailed):
+        raise Problem(f"{event.data.source_id}: {event.data.problem}")

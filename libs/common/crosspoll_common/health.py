@@ -1,0 +1,71 @@
+"""`/health`, `/health/deep` and `/metrics`, which every process serves."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from crosspoll_common import metrics
+from crosspoll_common.resources import Resources
+from crosspoll_common.runner import Runner
+
+PROBE_SECONDS = 2
+
+
+def health_routes(resources: Resources, runners: Sequence[Runner[Any]]) -> APIRouter:
+    routes = APIRouter(tags=["health"])
+
+    @routes.get("/health")
+    async def health() -> JSONResponse:
+        """Whether the process is alive. An outage is no reason to restart it."""
+        return _report(
+            {"process": "its NATS client has closed" if resources.log.nats.is_closed else None}
+        )
+
+    @routes.get("/health/deep")
+    async def deep_health() -> JSONResponse:
+        """Whether the servers answer, and each service here is handling events."""
+        nats, postgres, redis = await asyncio.gather(
+            _probe(resources.log.last_sequence()),
+            _probe(resources.postgres.fetchval("SELECT 1")),
+            _probe(resources.redis.exists("crosspoll:health")),
+        )
+        servers = {"nats": nats, "postgres": postgres, "redis": redis}
+        return _report(servers | {runner.name: runner.trouble for runner in runners})
+
+    @routes.get("/metrics", response_class=Response)
+    async def prometheus() -> Response:
+        for runner in runners:
+            with suppress(Exception):  # The other metrics matter most when Postgres is down.
+                await asyncio.wait_for(_measure_parked(resources, runner.name), PROBE_SECONDS)
+        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+    return routes
+
+
+async def _probe(request: Awaitable[object]) -> str | None:
+    try:
+        await asyncio.wait_for(request, PROBE_SECONDS)
+    except Exception as error:
+        return f"no answer ({type(error).__name__})"
+    return None
+
+
+async def _measure_parked(resources: Resources, service: str) -> None:
+    [(users, age)] = await resources.postgres.fetch(
+        f"SELECT count(*), extract(epoch FROM now() - min(since)) FROM {service}.parked_v1"
+    )
+    metrics.PARKED_USERS.labels(service).set(users)
+    metrics.PARKED_AGE.labels(service).set(float(age or 0))
+
+
+def _report(troubles: dict[str, str | None]) -> JSONResponse:
+    well = not any(troubles.values())
+    checks = {name: trouble or "ok" for name, trouble in troubles.items()}
+    return JSONResponse(
+        {"status": "ok" if well else "failing", "checks": checks}, 200 if well else 503
+    )

@@ -1,0 +1,117 @@
+"""Runs some services in this process, with their HTTP routes, until it is told to stop."""
+
+import asyncio
+import gc
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+
+from crosspoll_common import operations, requests
+from crosspoll_common.config import Config
+from crosspoll_common.errors import Problem
+from crosspoll_common.health import health_routes
+from crosspoll_common.resources import Resources, connect
+from crosspoll_common.runner import Runner
+from crosspoll_common.service import Service
+
+Wiring = Callable[[Resources], AbstractAsyncContextManager[Service[Any]]]
+
+DRAIN_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Host:
+    resources: Resources
+    runners: Sequence[Runner[Any]]
+
+    async def ready(self) -> None:
+        """Wait until every service has caught up with its own past, or needs an operator."""
+        while any(runner.trouble and not runner.needs_operator for runner in self.runners):
+            await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def host(
+    config: Config, wirings: Sequence[Wiring], listener: socket.socket
+) -> AsyncIterator[Host]:
+    # Events are acyclic and short-lived: at the default, a rebuild spends a third of its time here.
+    gc.set_threshold(50_000, 20, 20)
+    async with AsyncExitStack() as stack:
+        resources = await stack.enter_async_context(connect(config))
+        services = [await stack.enter_async_context(wire(resources)) for wire in wirings]
+        runners = [Runner(service, resources) for service in services]
+        server = _Server(_http_config(resources, runners))
+        async with asyncio.TaskGroup() as group:
+            draining = [group.create_task(runner.run()) for runner in runners]
+            draining.append(group.create_task(server.serve([listener])))
+            chores = [
+                group.create_task(chore()) for s in services for chore in _chores(s, resources)
+            ]
+            try:
+                yield Host(resources, runners)
+            finally:
+                resources.closing.set()
+                server.should_exit = True
+                for runner in runners:
+                    runner.stop()
+                await asyncio.wait(draining, timeout=DRAIN_SECONDS)
+                for task in (*chores, *draining):
+                    task.cancel()
+
+
+def listen_on(address: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        listener = socket.create_server((address, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise Problem(
+            f"Cannot listen on {address}:{port}: {cause}. Choose another --port."
+        ) from None
+    # Connections inherit it. Without it, each response waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _chores(service: Service[Any], resources: Resources) -> Iterator[Callable[[], Any]]:
+    if service.background:
+        yield service.background
+    for name, operation in operations.OPERATIONS.items():
+        subject = operations.subject(service.rules.name, name)
+        work = partial(operation, service.rules, resources)
+        yield partial(requests.answer, resources.log.nats, subject, work)
+
+
+def _http_config(resources: Resources, runners: Sequence[Runner[Any]]) -> uvicorn.Config:
+    # No documentation pages: they would load their scripts from somebody's CDN.
+    app = FastAPI(title="crosspoll", version=version("crosspoll"), docs_url=None, redoc_url=None)
+    app.include_router(health_routes(resources, runners))
+    for runner in runners:
+        if runner.service.mount:
+            runner.service.mount(app)
+    return uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=5,
+    )
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # The command that owns the process decides what a signal means.

@@ -1,0 +1,89 @@
+"""Who is calling, and whether they may."""
+
+import hmac
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from redis import RedisError
+
+from crosspoll_common.resources import Resources
+from crosspoll_events.accounts import TokenIssued
+from crosspoll_events.subjects import event_filter
+from crosspoll_gateway.accounts import OWNER, hash_of
+
+_bearer = HTTPBearer(auto_error=False)
+
+_COUNT_REQUEST = """
+    local count = redis.call('INCR', KEYS[1])
+    if count == 1 then redis.call('EXPIRE', KEYS[1], 60) end
+    return count
+"""
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: str
+    operator: bool
+    resources: Resources
+
+
+async def _caller(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Caller:
+    resources: Resources = request.app.state.resources
+    caller = given and await _holder_of(given.credentials, resources)
+    if not caller:
+        message = "The token is missing or unknown. Send `Authorization: Bearer TOKEN`."
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+    await _limit_rate(caller)
+    return caller
+
+
+Signed = Annotated[Caller, Depends(_caller)]
+
+
+async def _operator(caller: Signed) -> Caller:
+    if not caller.operator:
+        raise HTTPException(403, "Only an operator may do that. Use an operator's token.")
+    return caller
+
+
+Operator = Annotated[Caller, Depends(_operator)]
+
+
+async def _holder_of(token: str, resources: Resources) -> Caller | None:
+    owner_token = resources.config.owner_token.get_secret_value()
+    if owner_token and hmac.compare_digest(hash_of(token), hash_of(owner_token)):
+        return Caller(OWNER, True, resources)
+    row = await resources.postgres.fetchrow(
+        """
+        SELECT user_id, operator FROM gateway.tokens JOIN gateway.users USING (user_id)
+        WHERE tokens.id = $1
+        """,
+        hash_of(token),
+    )
+    if row:
+        return Caller(row["user_id"], row["operator"], resources)
+    await _refuse_to_judge_while_rebuilding(resources)
+    return None
+
+
+async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:
+    """A device that is told its token is unknown gives up, so say so only when it is sure."""
+    last = await resources.log.last(event_filter(type_name=TokenIssued.name))
+    query = "SELECT checkpoint FROM gateway.partitions WHERE number = $1"
+    if last and await resources.postgres.fetchval(query, last.partition) < last.sequence:
+        raise HTTPException(503, "Tokens are still being read from the log. Try again shortly.")
+
+
+async def _limit_rate(caller: Caller) -> None:
+    most, count = caller.resources.config.requests_per_minute, 0
+    with suppress(RedisError, OSError):  # An answer matters more than this limit.
+        key = f"crosspoll:{caller.resources.log.identity}:requests:{caller.user}"
+        count = await caller.resources.redis.eval(_COUNT_REQUEST, 1, key)
+    if count > most:
+        message = f"That is over {most} requests in a minute. Wait, then try again."
+        raise HTTPException(429, message, {"Retry-After": "60"})

@@ -1,0 +1,92 @@
+"""Users and their settings. Both are read from the log itself, so a change is seen at once."""
+
+import hashlib
+import secrets
+from collections.abc import Collection, Mapping
+
+from crosspoll_common.errors import Problem
+from crosspoll_common.records import Record
+from crosspoll_common.resources import Resources
+from crosspoll_events.accounts import SettingsChanged, TokenIssued, UserAdded
+from crosspoll_events.envelope import EventFromTheFuture, UnreadableEvent
+from crosspoll_events.settings_text import known_keys, resolve
+from crosspoll_events.subjects import SYSTEM_USER, event_filter
+from crosspoll_gateway.inbox import submit, submit_if_last_is, taken_in
+
+OWNER = "owner"
+
+
+def hash_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+async def add_user(resources: Resources, name: str, *, operator: bool) -> bool:
+    """Returns False if the name is taken."""
+    if name == SYSTEM_USER:
+        raise Problem(f"The name {name} is reserved. Choose another.")
+    added = await submit_if_last_is(resources, name, UserAdded(operator=operator), 0)
+    await change_settings(resources, name)
+    return added is not None
+
+
+async def issue_token(resources: Resources, user: str) -> str:
+    token = f"cp_{secrets.token_urlsafe(32)}"
+    sequence = await submit(resources, user, TokenIssued(token_hash=hash_of(token)))
+    await taken_in(resources, "gateway", user, sequence)
+    return token
+
+
+async def user_exists(resources: Resources, name: str) -> bool:
+    return await resources.log.last(event_filter(user=name, type_name=UserAdded.name)) is not None
+
+
+async def settings_of(resources: Resources, user: str) -> SettingsChanged:
+    return (await _last_settings(resources, user))[1] or _resolved(resources, {})
+
+
+async def change_settings(
+    resources: Resources, user: str, values: Mapping[str, str] = {}, reset: Collection[str] = ()
+) -> SettingsChanged:
+    while True:
+        sequence, current = await _last_settings(resources, user)
+        kept = {k: v for k, v in (current.overrides if current else {}).items() if k not in reset}
+        changed = _resolved(resources, {**kept, **values})
+        if changed == current or await submit_if_last_is(resources, user, changed, sequence):
+            return changed
+
+
+async def follow_defaults(resources: Resources) -> None:
+    """Log new settings for each user whom a change in the operator's defaults affects."""
+    latest = {}
+    filters, end = (
+        [event_filter(type_name=SettingsChanged.name)],
+        await resources.log.last_sequence(),
+    )
+    async for records in resources.log.read(filters, 0, end):
+        latest.update({record.user: record for record in records})
+    for user, record in latest.items():
+        current = _settings_in(record)
+        if current is None or current != _resolved(resources, current.overrides):
+            await change_settings(resources, user)
+
+
+def _resolved(resources: Resources, overrides: dict[str, str]) -> SettingsChanged:
+    # A key that this release does not know is kept for the one that does.
+    usable = {key: text for key, text in overrides.items() if key in known_keys()}
+    return SettingsChanged(settings=resolve(resources.config.defaults, usable), overrides=overrides)
+
+
+async def _last_settings(resources: Resources, user: str) -> tuple[int, SettingsChanged | None]:
+    record = await resources.log.last(event_filter(user=user, type_name=SettingsChanged.name))
+    return (record.sequence, _settings_in(record)) if record else (0, None)
+
+
+def _settings_in(record: Record) -> SettingsChanged | None:
+    try:
+        data = record.event().data
+    except EventFromTheFuture:
+        raise
+    except UnreadableEvent:  # The services have parked it, and must not be left without settings.
+        return None
+    assert isinstance(data, SettingsChanged)
+    return data

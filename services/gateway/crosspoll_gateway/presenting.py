@@ -1,0 +1,38 @@
+"""A row of the router's view, as the API shows it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from crosspoll_client.models import Card, CardCost, Status
+from crosspoll_events.predictions import Prediction
+
+_STATUS_AT_STAGE: dict[str, Status] = {
+    "held": "pending",
+    "snoozed": "pending",
+    "accepted": "accepted",
+    "modified": "accepted",
+    "rejected": "rejected",
+    "auto_executed": "auto_executed",
+    "expired": "expired",
+    "suppressed": "expired",
+    "withdrawn": "expired",
+}
+
+
+def present(row: Mapping[str, Any]) -> Card:
+    prediction = Prediction.model_validate(row["prediction"])
+    cost = prediction.cost
+    otherwise: Status = "delivered" if row["delivered_at"] else "pending"
+    return Card.model_validate(
+        {
+            **row,
+            **dict(prediction),
+            "status": _STATUS_AT_STAGE.get(row["stage"], otherwise),
+            "channels": row["channels"] or (),
+            "cost": CardCost(
+                input_tokens=cost.input_tokens,
+                output_tokens=cost.output_tokens,
+                estimated_cost_usd=cost.micro_usd / 1e6,
+            ),
+        }
+    )

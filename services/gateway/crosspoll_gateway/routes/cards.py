@@ -1,0 +1,181 @@
+"""Reading cards, answering them, and proposing them."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
+from pydantic import AwareDatetime
+
+from crosspoll_client.models import (
+    Card,
+    Explanation,
+    Feedback,
+    Mute,
+    Proposal,
+    Proposed,
+    Reply,
+    Sighting,
+    Verdict,
+)
+from crosspoll_common import clock
+from crosspoll_common.errors import Problem
+from crosspoll_events.cards import CardAnswered, CardQuestioned, CardSeen
+from crosspoll_events.envelope import Event, Origin
+from crosspoll_events.predictions import Prediction, PredictionProposed, proposal_id
+from crosspoll_events.verdicts import TopicUnmuted
+from crosspoll_gateway.access import Caller, Signed
+from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.presenting import present
+
+routes = APIRouter(tags=["cards"])
+
+PROPOSAL_LASTS = timedelta(hours=1)
+PROPOSAL_LASTS_AT_MOST = timedelta(days=7)
+SHORTEST_PREFIX = 4
+_ANSWERED = ("accepted", "rejected", "modified")
+
+Row = dict[str, Any]
+
+
+async def _row(caller: Signed, card_id: Annotated[str, Path(max_length=100)]) -> Row:
+    """The caller's own card, by its id or the start of it. Anyone else's does not exist."""
+    prefix, rows = card_id.strip().lower(), []
+    if len(prefix) >= SHORTEST_PREFIX and prefix.replace("-", "").isalnum():
+        rows = await caller.resources.postgres.fetch(
+            "SELECT * FROM router.cards_v1 WHERE user_id = $1 AND starts_with(id, $2) LIMIT 2",
+            *(caller.user, prefix),
+        )
+    if not rows:
+        raise HTTPException(404, "There is no such card. `crosspoll cards` lists them.")
+    if len(rows) > 1:
+        raise HTTPException(409, "Several cards start like that. Give more of the id.")
+    return await _row(caller, rows[0]["merged_into"]) if rows[0]["merged_into"] else dict(rows[0])
+
+
+OwnCard = Annotated[Row, Depends(_row)]
+
+
+@routes.get("/cards")
+async def list_cards(
+    caller: Signed,
+    held_back: Annotated[bool, Query(alias="heldBack")] = False,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 1_000,
+    before: AwareDatetime | None = None,
+) -> list[Card]:
+    """Those that were delivered, or with `heldBack` those that were not. Newest first."""
+    rows = await caller.resources.postgres.fetch(
+        """
+        SELECT * FROM router.cards_v1
+        WHERE user_id = $1
+          AND CASE WHEN $2 THEN delivered_at IS NULL AND reason IS NOT NULL
+                   ELSE delivered_at IS NOT NULL END
+          AND ($3::timestamptz IS NULL OR (prediction ->> 'timestamp')::timestamptz < $3)
+        ORDER BY (prediction ->> 'timestamp')::timestamptz DESC, delivered_at DESC, id
+        LIMIT $4
+        """,
+        *(caller.user, held_back, before, limit),
+    )
+    return [present(dict(row)) for row in rows]
+
+
+@routes.get("/cards/{card_id}")
+async def get_card(row: OwnCard) -> Card:
+    return present(row)
+
+
+@routes.get("/cards/{card_id}/why")
+async def explain_card(caller: Signed, row: OwnCard) -> Explanation:
+    postgres, whose = caller.resources.postgres, (caller.user, row["id"])
+    prediction = Prediction.model_validate(row["prediction"])
+    frame = await postgres.fetchval(
+        "SELECT frame FROM collector.frames_v1 WHERE user_id = $1 AND id = $2",
+        *(caller.user, prediction.context_frame_id),
+    )
+    verdicts = await postgres.fetch(
+        """
+        SELECT * FROM safety.verdicts_v1
+        WHERE user_id = $1 AND $2 = ANY(prediction_ids) ORDER BY time
+        """,
+        *whose,
+    )
+    feedback = await postgres.fetch(
+        "SELECT *, time AS timestamp FROM feedback.feedback_v1 WHERE user_id = $1 AND card_id = $2",
+        *whose,
+    )
+    return Explanation(
+        card=present(row),
+        correlation_id=row["correlation_id"],
+        frame=frame,
+        certain=prediction.certain,
+        terms=prediction.terms,
+        verdicts=tuple(Verdict.model_validate(dict(verdict)) for verdict in verdicts),
+        feedback=tuple(Feedback.model_validate(dict(each)) for each in feedback),
+    )
+
+
+@routes.post("/cards/{card_id}/seen", status_code=204)
+async def mark_seen(caller: Signed, row: OwnCard, sighting: Sighting | None = None) -> None:
+    if row["stage"] not in ("open", "snoozed"):
+        return
+    if not row["seen_at"]:
+        await _submit_about(caller, row, CardSeen(card_id=row["id"]))
+    if sighting and sighting.asked_why:
+        await _submit_about(caller, row, CardQuestioned(card_id=row["id"]))
+
+
+@routes.post("/cards/{card_id}/answer")
+async def answer_card(caller: Signed, row: OwnCard, reply: Reply, response: Response) -> Card:
+    """The first accept, dismiss or edit stands. 202 means logged, but not yet in the card."""
+    if row["stage"] in ("held", "suppressed", "withdrawn"):
+        raise HTTPException(409, f"That card is not open to answers: {row['explanation']}.")
+    if row["stage"] in _ANSWERED or (row["stage"], reply.answer) == ("snoozed", "later"):
+        return present(row)
+    answered = CardAnswered(
+        card_id=row["id"],
+        answer=reply.answer,
+        reason=reply.reason,
+        text=reply.text,
+        snooze_min=reply.minutes,
+    )
+    sequence = await _submit_about(caller, row, answered)
+    if not await taken_in(caller.resources, "router", caller.user, sequence):
+        response.status_code = 202
+    return present(await _row(caller, row["id"]))
+
+
+@routes.post("/predictions", status_code=202)
+async def propose(caller: Signed, proposal: Proposal) -> Proposed:
+    """Ask for a card. It is scored, and goes through the same rails as any suggestion."""
+    now, prediction_id = clock.now(), proposal_id(caller.user, proposal.key)
+    if not await caller.resources.postgres.fetchval(
+        "SELECT true FROM predictor.predictions_v1 WHERE user_id = $1 AND id = $2",
+        *(caller.user, prediction_id),
+    ):
+        expires_at = min(proposal.expires_at or now + PROPOSAL_LASTS, now + PROPOSAL_LASTS_AT_MOST)
+        if expires_at <= now:
+            raise Problem("expiresAt is in the past. Give a time at which it will still be useful.")
+        fields = dict(proposal) | {"expires_at": expires_at, "topic": proposal.topic or ""}
+        await submit(caller.resources, caller.user, PredictionProposed.model_validate(fields))
+    return Proposed(id=prediction_id)
+
+
+@routes.get("/mutes")
+async def list_mutes(caller: Signed) -> list[Mute]:
+    rows = await caller.resources.postgres.fetch(
+        "SELECT * FROM safety.mutes_v1 WHERE user_id = $1 ORDER BY since DESC", caller.user
+    )
+    return [Mute.model_validate(dict(row)) for row in rows]
+
+
+@routes.delete("/mutes", status_code=204)
+async def unmute(caller: Signed, topic_key: Annotated[str, Query(alias="topicKey")]) -> None:
+    if topic_key not in {mute.topic_key for mute in await list_mutes(caller)}:
+        raise HTTPException(404, "That topic is not muted. `crosspoll mutes` lists those that are.")
+    sequence = await submit(caller.resources, caller.user, TopicUnmuted(topic_key=topic_key))
+    await taken_in(caller.resources, "safety", caller.user, sequence)
+
+
+async def _submit_about(caller: Caller, row: Row, data: Event) -> int:
+    """In the card's own chain, so that one correlation id finds its whole life."""
+    chain = Origin(id=row["event_id"], correlation_id=row["correlation_id"])
+    return await submit(caller.resources, caller.user, data, chain)

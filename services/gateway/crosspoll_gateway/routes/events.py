@@ -1,0 +1,91 @@
+"""Reading the log."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import AwareDatetime
+
+from crosspoll_client.models import Name
+from crosspoll_common.errors import Problem
+from crosspoll_common.exports import as_line, exported
+from crosspoll_common.records import Record
+from crosspoll_common.resources import Resources
+from crosspoll_events import EVENT_TYPES
+from crosspoll_events.subjects import event_filter
+from crosspoll_gateway.access import Signed
+from crosspoll_gateway.http import JsonLines, take_unless_closing
+
+routes = APIRouter(tags=["log"])
+
+
+@dataclass(frozen=True)
+class Selection:
+    since: datetime | None
+    until: datetime | None
+    correlation: str | None
+
+    def lines(self, records: list[Record]) -> bytes:
+        return b"\n".join(as_line(event) for event in map(exported, records) if self._has(event))
+
+    def _has(self, event: dict[str, Any]) -> bool:
+        if self.correlation and event.get("correlationId") != self.correlation:
+            return False
+        if not (self.since or self.until):
+            return True
+        try:
+            time = datetime.fromisoformat(event["time"])
+            return not (self.since and time < self.since) and not (
+                self.until and time >= self.until
+            )
+        except (KeyError, TypeError, ValueError):
+            return False
+
+
+@routes.get("/events", response_class=JsonLines)
+async def read_events(
+    caller: Signed,
+    user: Name | None = None,
+    types: Annotated[list[str] | None, Query(alias="type")] = None,
+    since: AwareDatetime | None = None,
+    until: AwareDatetime | None = None,
+    correlation: str | None = None,
+    after: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
+    follow: bool = False,
+) -> JsonLines:
+    """Events in order, each with its `sequence`. An operator sees everyone's; others, their own.
+
+    With `follow` it never ends, and starts from now unless `after`, `since` or `correlation`
+    is given.
+    """
+    if not caller.operator and user not in (None, caller.user):
+        raise HTTPException(403, "Only an operator may read another user's events.")
+    if unknown := set(types or ()) - EVENT_TYPES.keys():
+        raise Problem(f"There is no event type {min(unknown)!r}. docs/events.md lists them.")
+    whose = user if caller.operator else caller.user
+    filters = [event_filter(user=whose, type_name=name) for name in set(types or ())]
+    end = await caller.resources.log.last_sequence()
+    if after is None:
+        after = end if follow and not (since or correlation) else 0
+    lines = _lines(
+        caller.resources,
+        filters or [event_filter(user=whose)],
+        Selection(since, until, correlation),
+        after,
+        None if follow else end,
+    )
+    return JsonLines(lines)
+
+
+async def _lines(
+    resources: Resources, filters: list[str], selection: Selection, after: int, end: int | None
+) -> AsyncGenerator[bytes, None]:
+    if end is not None:
+        async for records in resources.log.read(filters, after, end):
+            yield selection.lines(records)
+        return
+    async with resources.log.follow(filters, after) as reader:
+        while True:
+            yield selection.lines(await take_unless_closing(reader, resources))

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from crosspoll_cli.stack import LocalStack
+from crosspoll_common.resources import connect
+from tests.support.servers import config_for, wipe
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# Whoever runs the tests may have a stack of their own configured.
+for name in list(os.environ):
+    if name.startswith("CROSSPOLL_") and name.removeprefix("CROSSPOLL_") not in (
+        "CACHE",
+        "CONDA_CHANNEL",
+        "EVAL_DATA",
+    ):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """Real NATS, Postgres and Redis, started as `crosspoll up` starts them."""
+    with LocalStack(tmp_path_factory.mktemp("servers")) as stack:
+        yield stack
+
+
+@pytest.fixture
+async def resources(servers):
+    """Connections to those servers, emptied."""
+    await wipe(servers.addresses)
+    async with connect(config_for(servers.addresses)) as connected:
+        yield connected

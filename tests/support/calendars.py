@@ -1,0 +1,27 @@
+"""Invented calendars, as text."""
+
+from datetime import UTC, timedelta
+
+
+def stamp(instant):
+    return f"{instant.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+
+
+def meeting(summary, start, *lines, minutes=30, uid=None):
+    """`lines` are further iCalendar properties, such as "RRULE:FREQ=DAILY"."""
+    return [
+        "BEGIN:VEVENT",
+        f"UID:{uid or summary}",
+        f"SUMMARY:{summary}",
+        f"DTSTART:{stamp(start)}",
+        f"DTEND:{stamp(start + timedelta(minutes=minutes))}",
+        *lines,
+        "END:VEVENT",
+    ]
+
+
+def calendar(*entries):
+    lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//crosspoll//tests//EN"]
+    return "\r\n".join(
+        [*lines, *(line for entry in entries for line in entry), "END:VCALENDAR", ""]
+    ).encode()
