@@ -161,7 +161,6 @@ def test_an_unreadable_event_is_not_quoted(line: bytes, error: type[Exception]) 
     assert raised.value.__context__ is None or raised.value.__suppress_context__
 
 
-@pytest.mark.xfail(reason="decode names the path to a bad value, and a map's key is part of it")
 def test_the_key_of_an_unreadable_map_is_not_quoted() -> None:
     line = line_with(type="history_expired", data={"before": {"secret": "never"}})
     with pytest.raises(UnreadableEvent) as raised:

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from crosspoll_common import metrics
 from crosspoll_common.resources import Resources
 from crosspoll_common.runner import Runner
+from crosspoll_common.service import Service
 
 PROBE_SECONDS = 2
 
@@ -41,7 +42,7 @@ def health_routes(resources: Resources, runners: Sequence[Runner[Any]]) -> APIRo
     async def prometheus() -> Response:
         for runner in runners:
             with suppress(Exception):  # The other metrics matter most when Postgres is down.
-                await asyncio.wait_for(_measure_parked(resources, runner.name), PROBE_SECONDS)
+                await asyncio.wait_for(_measure(resources, runner.service), PROBE_SECONDS)
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return routes
@@ -55,12 +56,21 @@ async def _probe(request: Awaitable[object]) -> str | None:
     return None
 
 
-async def _measure_parked(resources: Resources, service: str) -> None:
-    [(users, age)] = await resources.postgres.fetch(
-        f"SELECT count(*), extract(epoch FROM now() - min(since)) FROM {service}.parked_v1"
+async def _measure(resources: Resources, service: Service[Any]) -> None:
+    """These are of all the service's users, so each of its replicas reports the same."""
+    name = service.rules.name
+    [(parked, parked_for, overdue_by)] = await resources.postgres.fetch(
+        f"""
+        SELECT count(*), extract(epoch FROM now() - min(since)),
+               (SELECT extract(epoch FROM now() - min(due_at)) FROM {name}.states)
+        FROM {name}.parked_v1
+        """
     )
-    metrics.PARKED_USERS.labels(service).set(users)
-    metrics.PARKED_AGE.labels(service).set(float(age or 0))
+    metrics.PARKED_USERS.labels(name).set(parked)
+    metrics.PARKED_AGE.labels(name).set(float(parked_for or 0))
+    metrics.TIMER_OVERDUE.labels(name).set(max(float(overdue_by or 0), 0))
+    if service.measure:
+        await service.measure()
 
 
 def _report(troubles: dict[str, str | None]) -> JSONResponse:

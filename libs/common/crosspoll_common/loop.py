@@ -185,7 +185,7 @@ class Loop(Generic[S]):
             about = {"service": rules.name, "user": event.user}
             if isinstance(event.data, EventParked):
                 logger.error("event parked", **about, **event.data.model_dump(by_alias=False))
-            elif event.source == rules.name:
-                logger.debug(event.type, **about, correlation_id=event.correlation_id)
+            elif event.source == rules.name and event.decided_at:
+                logger.info(event.type, **about, correlation_id=event.correlation_id)
             if self._service.observe:
                 self._service.observe(event)

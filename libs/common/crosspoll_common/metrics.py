@@ -2,11 +2,11 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
-_SECONDS = (0.005, 0.02, 0.1, 0.5, 1, 5, 30, 120, 600)
+SECONDS = (0.005, 0.02, 0.1, 0.5, 1, 5, 30, 120, 600)
 
 EVENTS_HANDLED = Counter("crosspoll_events_handled", "Events taken from the log.", ["service"])
 BATCH_SECONDS = Histogram(
-    "crosspoll_batch_seconds", "To decide, commit and publish.", ["service"], buckets=_SECONDS
+    "crosspoll_batch_seconds", "To decide, commit and publish.", ["service"], buckets=SECONDS
 )
 LAG = Gauge("crosspoll_lag_events", "Events in the log that are not yet taken.", ["service"])
 PARTITIONS_OWNED = Gauge("crosspoll_partitions_owned", "Held by this process.", ["service"])
@@ -14,7 +14,8 @@ RESTARTS = Counter("crosspoll_loop_restarts", "Times that the loop had to start 
 PARKED_USERS = Gauge("crosspoll_parked_users", "Users waiting behind a bad event.", ["service"])
 PARKED_AGE = Gauge("crosspoll_parked_age_seconds", "Of the oldest parked event.", ["service"])
 TIMER_LATENESS = Histogram(
-    "crosspoll_timer_lateness_seconds", "From due to fired.", ["service"], buckets=_SECONDS
+    "crosspoll_timer_lateness_seconds", "From due to fired.", ["service"], buckets=SECONDS
 )
+TIMER_OVERDUE = Gauge("crosspoll_timer_overdue_seconds", "Of the longest overdue.", ["service"])
 JOBS = Counter("crosspoll_jobs", "Attempts at slow work.", ["service", "outcome"])
 COUNTER_RELOADS = Counter("crosspoll_counter_reloads", "Redis counters taken from Postgres.")

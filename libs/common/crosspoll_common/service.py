@@ -36,6 +36,8 @@ class Service(Generic[S]):
     counters: Counters[S] | None = None
     observe: Callable[[Envelope], None] | None = None
     """Sees each event once it is committed, for metrics. A rebuild does not call it."""
+    measure: Callable[[], Awaitable[None]] | None = None
+    """Sets its gauges, when the metrics are asked for."""
     background: Callable[[], Coroutine[None, None, None]] | None = None
     """Runs for as long as the process does. It may log inputs, but not touch the state."""
     mount: Callable[[FastAPI], None] | None = None

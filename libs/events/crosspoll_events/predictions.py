@@ -46,6 +46,8 @@ class Prediction(Model):
     timestamp: AwareDatetime
     expires_at: AwareDatetime
     """When it stops being useful."""
+    planned_for: AwareDatetime | None = None
+    """For a time-critical card that was known of beforehand, when it was meant to be sent."""
     title: str
     prediction: str
     url: str = ""

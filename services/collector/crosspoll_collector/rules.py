@@ -180,6 +180,6 @@ RULES = Rules(
     decide=decide,
     timer=Timer(CollectorWoke, due),
     jobs=jobs,
-    tables=(projection.FRAMES,),
+    tables=(projection.FRAMES, projection.GOOD_READS),
     project=projection.project,
 )

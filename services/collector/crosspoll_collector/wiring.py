@@ -1,6 +1,8 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
+from functools import partial
 
+from crosspoll_collector import metrics
 from crosspoll_collector.fetch import Fetcher
 from crosspoll_collector.rules import RULES
 from crosspoll_collector.state import CollectorState
@@ -16,5 +18,7 @@ async def service(resources: Resources) -> AsyncIterator[Service[CollectorState]
         yield Service(
             RULES,
             worker=Worker(SourceReader(resources, fetcher).run, PATIENCE_SECONDS + 5),
-            background=(lambda: watch_files(resources)) if resources.config.local_files else None,
+            observe=metrics.observe,
+            measure=partial(metrics.measure, resources.postgres),
+            background=partial(watch_files, resources) if resources.config.local_files else None,
         )

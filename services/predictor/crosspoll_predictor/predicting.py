@@ -28,11 +28,13 @@ def from_candidate(
     time_left = min(max((candidate.expires_at - now) / window, 0), 1)
     terms = _terms(state, candidate.topic, now, time_left, pattern=candidate.probability)
     certain = candidate.probability is None
+    planned = candidate.time_critical and candidate.not_before in state.time_critical_at
     return Prediction(
         id=derived_id("prediction", frame.id, key),
         context_frame_id=frame.id,
         timestamp=now,
         expires_at=candidate.expires_at,
+        planned_for=candidate.not_before if planned else None,
         title=candidate.title,
         prediction=candidate.text,
         url=candidate.url,

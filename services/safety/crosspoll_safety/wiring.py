@@ -5,6 +5,7 @@ from crosspoll_common.counters import RedisCounters
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
 from crosspoll_safety.limits import REMEMBERED_FOR, Counters
+from crosspoll_safety.metrics import observe
 from crosspoll_safety.rules import RULES
 from crosspoll_safety.state import SafetyState
 
@@ -34,4 +35,4 @@ async def service(resources: Resources) -> AsyncIterator[Service[SafetyState]]:
         put=put,
         reload=reload,
     )
-    yield Service(RULES, counters=counters)
+    yield Service(RULES, counters=counters, observe=observe)

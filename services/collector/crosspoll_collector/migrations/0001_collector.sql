@@ -9,6 +9,16 @@ CREATE TABLE frames (
     PRIMARY KEY (user_id, id)
 );
 
+CREATE TABLE good_reads (
+    user_id  text,
+    -- The source's.
+    id       text,
+    time     timestamptz NOT NULL,
+    failing  boolean,
+    removed  boolean,
+    PRIMARY KEY (user_id, id)
+);
+
 CREATE VIEW frames_v1 AS SELECT user_id, id, time, frame FROM frames;
 
 CREATE VIEW sources_v1 AS
