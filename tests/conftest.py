@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from crosspoll_cli.stack import LocalStack
 from crosspoll_common.resources import connect
+from crosspoll_events import EVENT_TYPES
+from tests.support.diary import rules as diary
 from tests.support.servers import config_for, wipe
 
 settings.register_profile(
@@ -39,3 +41,11 @@ async def resources(servers):
     await wipe(servers.addresses)
     async with connect(config_for(servers.addresses)) as connected:
         yield connected
+
+
+@pytest.fixture
+def diary_events(monkeypatch):
+    for name, kind in diary.TYPES.items():
+        monkeypatch.setitem(EVENT_TYPES, name, kind)
+    yield
+    diary.BUGS.clear()

@@ -53,7 +53,7 @@ async def running(service, resources):
     runner = Runner(service, resources)
     task = asyncio.create_task(runner.run())
     try:
-        await eventually(lambda: runner.trouble is None or runner.needs_operator)
+        await eventually(lambda: runner.has_started)
         yield runner
     finally:
         runner.stop()

@@ -1,5 +1,6 @@
 """The installed `crosspoll` command, run as a person runs it."""
 
+import asyncio
 import json
 import os
 import signal
@@ -10,8 +11,10 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import nats
 import psutil
 
+from crosspoll_cli.stack import saved_addresses
 from crosspoll_client import Client
 
 COMMAND = str(Path(sys.executable).with_name("crosspoll"))
@@ -128,3 +131,16 @@ class Stack:
     def events(self, *types, **selection):
         with self.client() as client:
             return list(client.stream("GET", "/events", params={"type": list(types)} | selection))
+
+    def published(self):
+        """Every message on the delivery stream, with the repeats that a client would drop."""
+
+        async def read():
+            client = await nats.connect(saved_addresses(self.folder).nats_url)
+            jetstream = client.jetstream()
+            last = (await jetstream.stream_info("DELIVERY")).state.last_seq
+            messages = [await jetstream.get_msg("DELIVERY", seq) for seq in range(1, last + 1)]
+            await client.close()
+            return [json.loads(message.data) for message in messages]
+
+        return asyncio.run(read())

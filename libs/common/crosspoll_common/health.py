@@ -1,4 +1,4 @@
-"""`/health`, `/health/deep` and `/metrics`, which every process serves."""
+"""The health checks and `/metrics`, which every process serves."""
 
 import asyncio
 from collections.abc import Awaitable, Sequence
@@ -26,6 +26,13 @@ def health_routes(resources: Resources, runners: Sequence[Runner[Any]]) -> APIRo
         return _report(
             {"process": "its NATS client has closed" if resources.log.nats.is_closed else None}
         )
+
+    @routes.get("/health/ready")
+    async def readiness() -> JSONResponse:
+        """Whether each service here has caught up. A later outage leaves the API in service."""
+        if resources.closing.is_set():
+            return _report({"process": "shutting down"})
+        return _report({r.name: None if r.has_started else r.trouble for r in runners})
 
     @routes.get("/health/deep")
     async def deep_health() -> JSONResponse:

@@ -38,7 +38,7 @@ class Host:
 
     async def ready(self) -> None:
         """Wait until every service has caught up with its own past, or needs an operator."""
-        while any(runner.trouble and not runner.needs_operator for runner in self.runners):
+        while not all(runner.has_started for runner in self.runners):
             await asyncio.sleep(0.02)
 
 

@@ -57,9 +57,15 @@ class Loop(Generic[S]):
     async def run(self) -> None:
         await self._lease.check_against(self._log)
         await self._recover()
+        # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
+        filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(self._rules))]
+        start, end = min(self._lease.checkpoints.values()), await self._log.last_sequence()
+        async for records in self._log.read(filters, start, end):
+            await self._take_all(records, more=end - records[-1].sequence if records else 0)
+        await self._resume_timers_and_jobs()
         self.live = True
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._consume())
+            group.create_task(self._follow(filters, end))
             if self._timers:
                 group.create_task(self._timers.run())
 
@@ -81,7 +87,8 @@ class Loop(Generic[S]):
         lease.checkpoints, self._unfinished = replay.history.checkpoints, replay.history.unfinished
         await self._publish(unsent.values())
 
-        timers, users_with_jobs = await self._store.agenda(self._pool, lease.checkpoints)
+    async def _resume_timers_and_jobs(self) -> None:
+        timers, users_with_jobs = await self._store.agenda(self._pool, self._lease.checkpoints)
         if self._timers:
             for user_id, due in timers.items():
                 self._timers.set(user_id, due)
@@ -89,17 +96,19 @@ class Loop(Generic[S]):
             for user in (await self._store.load(self._pool, users_with_jobs)).values():
                 self.workers.set(user.id, user.jobs(self._rules))
 
-    async def _consume(self) -> None:
-        name = self._rules.name
-        filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(self._rules))]
-        async with self._log.follow(filters, min(self._lease.checkpoints.values())) as reader:
+    async def _follow(self, filters: Sequence[str], after: int) -> None:
+        async with self._log.follow(filters, after) as reader:
             while True:
                 records = await reader.take()
-                for start in range(0, len(records), BATCH_SIZE):
-                    metrics.LAG.labels(name).set(reader.pending + len(records) - start)
-                    async with self.busy:
-                        await self._take(records[start : start + BATCH_SIZE])
-                metrics.LAG.labels(name).set(reader.pending if records else 0)
+                await self._take_all(records, more=reader.pending if records else 0)
+
+    async def _take_all(self, records: Sequence[Record], more: int) -> None:
+        lag = metrics.LAG.labels(self._rules.name)
+        for start in range(0, len(records), BATCH_SIZE):
+            lag.set(more + len(records) - start)
+            async with self.busy:
+                await self._take(records[start : start + BATCH_SIZE])
+        lag.set(more)
 
     async def _take(self, records: Sequence[Record]) -> None:
         """Handle the records together. If one is bad, close in on it by halves and park it."""
@@ -176,7 +185,7 @@ class Loop(Generic[S]):
         rules = self._rules
         metrics.EVENTS_HANDLED.labels(rules.name).inc(len(records))
         woken = {r.user for r in records if rules.timer and r.type == rules.timer.fires.name}
-        for user in batch.users.values():
+        for user in batch.users.values() if self.live else ():
             if self._timers:
                 self._timers.set(user.id, user.due(rules), fired=user.id in woken)
             if self.workers:

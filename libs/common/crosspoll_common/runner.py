@@ -34,6 +34,7 @@ class Runner(Generic[S]):
         self._trouble = CATCHING_UP
         self._stopping = asyncio.Event()
         self._marked = 0
+        self._has_worked = False
         self.needs_operator = False
         """The last failure is not one that trying again will mend."""
 
@@ -41,6 +42,11 @@ class Runner(Generic[S]):
     def trouble(self) -> str | None:
         """Why the service is not handling events, or None if it is."""
         return None if self._standing_by or (self._loop and self._loop.live) else self._trouble
+
+    @property
+    def has_started(self) -> bool:
+        """It has caught up once, or has found that only an operator can let it."""
+        return self._has_worked or self.needs_operator or self.trouble is None
 
     def stop(self) -> None:
         """Finish the batch in hand, then give the partitions up."""
@@ -68,7 +74,7 @@ class Runner(Generic[S]):
     def _let_go(self) -> bool:
         """Returns whether the service had been working."""
         if was_working := self.trouble is None:
-            self._trouble, self.needs_operator = CATCHING_UP, False
+            self._trouble, self.needs_operator, self._has_worked = CATCHING_UP, False, True
         self._loop, self._standing_by = None, False
         metrics.PARTITIONS_OWNED.labels(self.name).set(0)
         return was_working

@@ -1,0 +1,61 @@
+import itertools
+from dataclasses import dataclass
+
+import pytest
+
+from crosspoll_client import Client
+from tests.support.stack import Stack
+
+# So that a test gives the same result at any hour, and need not wait two minutes between cards.
+ANY_HOUR = {
+    "CROSSPOLL_DELIVERY__QUIET_HOURS": "off",
+    "CROSSPOLL_SAFETY__MIN_INTERVAL_SEC": "0",
+    "CROSSPOLL_SAFETY__BURST_LIMIT": "100",
+    "CROSSPOLL_RULES__MORNING_BRIEF": "off",
+    "CROSSPOLL_RULES__EARLY_START": "off",
+}
+_numbers = itertools.count(1)
+
+
+@dataclass
+class Person:
+    name: str
+    token: str
+    client: Client
+
+    @property
+    def env(self):
+        return {"CROSSPOLL_TOKEN": self.token}
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """One `crosspoll up` for the tests that do it no harm. Each has a user of its own."""
+    with Stack(tmp_path_factory.mktemp("shared") / "data", **ANY_HOUR) as running:
+        yield running
+
+
+@pytest.fixture
+def own_stack(tmp_path):
+    with Stack(tmp_path / "data", **ANY_HOUR) as running:
+        yield running
+
+
+@pytest.fixture
+def new_person(stack):
+    people = []
+
+    def add(operator=True):
+        with stack.client() as owner:
+            added = owner.add_user(f"person{next(_numbers)}", operator=operator)
+        people.append(Person(added.user, added.token, stack.client(added.token)))
+        return people[-1]
+
+    yield add
+    for person in people:
+        person.client.close()
+
+
+@pytest.fixture
+def me(new_person):
+    return new_person()

@@ -1,0 +1,136 @@
+import asyncio
+from datetime import timedelta
+
+from crosspoll_common import clock
+from crosspoll_common.records import Outgoing
+from crosspoll_events.envelope import Cause, new_input
+from tests.support.diary.rules import DiaryWoke, Echoed, ErrandRun, Noted
+from tests.support.servers import eventually, logged
+
+
+async def test_a_decision_is_applied_straight_after_its_cause_though_logged_later(world):
+    for text in "abc":
+        await world.note(text)
+    async with world.running():
+        assert await world.until("echo c") == ["a", "echo a", "b", "echo b", "c", "echo c"]
+        await world.until_echoed("c")
+        assert (await world.verify())["equal"]
+    order = [event.type for event in await logged(world.resources, Noted, Echoed)]
+    assert order == ["noted"] * 3 + ["echoed"] * 3
+
+
+async def test_a_decision_names_its_cause_and_its_place(world):
+    sequence = await world.note("a", echoes=2)
+    async with world.running():
+        await world.until_echoed("a")
+    note, *echoes = await logged(world.resources, Noted, Echoed)
+    assert [echo.cause for echo in echoes] == [
+        Cause(id=note.id, sequence=sequence, index=index, count=2) for index in (1, 2)
+    ]
+    assert {echo.correlation_id for echo in echoes} == {note.id}
+
+
+async def test_each_user_keeps_their_order_across_many_batches(world):
+    users, texts = [f"user{n}" for n in range(12)], [str(n) for n in range(50)]
+
+    async def write(user):
+        for text in texts:
+            await world.note(text, user)
+
+    async with world.running():
+        await asyncio.gather(*map(write, users))
+        for user in users:
+            assert await world.until_echoed(texts[-1], user) == texts
+        assert (await world.verify())["equal"]
+
+
+async def test_an_event_that_is_in_the_log_twice_counts_once(world):
+    note = new_input(Noted(text="a"), user="ana", time=clock.now(), source="test")
+    decided = note.model_copy(
+        update={
+            "id": "b",
+            "data": Noted(text="b"),
+            "cause": Cause(id="a", sequence=1, index=1, count=1),
+        }
+    )
+    for attempt in range(2):  # Under new message ids, as if the server had forgotten the first.
+        for event in (note, decided):
+            await world.log.send(Outgoing.of(event)._replace(id=f"{event.id}-{attempt}"))
+    await world.note("last", echoes=0)
+    async with world.running():
+        assert await world.until("last") == ["a", "echo a", "b", "echo b", "last"]
+        assert (await world.verify())["equal"]
+
+
+async def test_a_timer_fires_as_an_event_and_not_before_it_is_due(world):
+    async with world.running():
+        alarm = clock.now() + timedelta(seconds=0.3)
+        await world.note("a", alarm=alarm)
+        [firing] = await eventually(lambda: logged(world.resources, DiaryWoke))
+    assert firing.time >= alarm
+    assert not firing.data.overslept
+
+
+async def test_ticks_that_were_missed_collapse_into_one_that_says_so(world):
+    async with world.running():
+        soon = clock.now() + timedelta(days=1)
+        for text in "abc":
+            await world.note(text, alarm=soon)
+        await world.until("echo c")
+    await world.postgres.execute(
+        "UPDATE diary.states SET due_at = now() - interval '1 day', state = $1",
+        '{"alarms": ["2020-01-01T01:00:00Z", "2020-01-01T02:00:00Z", "2020-01-01T03:00:00Z"]}',
+    )
+    async with world.running():
+        await eventually(lambda: logged(world.resources, DiaryWoke))
+        await world.note("after")
+        await world.until("after")
+    assert [firing.data.overslept for firing in await logged(world.resources, DiaryWoke)] == [True]
+
+
+async def test_one_users_slow_work_delays_nobody(world):
+    released = asyncio.Event()
+
+    async def errand(user, job):
+        if user == "ana":
+            await released.wait()
+        return ErrandRun(text=job.request.text)
+
+    world.errand = errand
+    async with world.running():
+        await world.note("slow", errand=True)
+        await world.note("next")
+        await world.note("quick", "ben", errand=True)
+        await world.until("ran quick", "ben")
+        assert "ran slow" not in await world.until("echo next")
+        released.set()
+        await world.until("ran slow")
+
+
+async def test_work_that_fails_or_overruns_is_tried_again(world):
+    async def errand(user, job):
+        match len(world.errands_started):
+            case 1:
+                raise ConnectionError
+            case 2:
+                await asyncio.Future()
+        return ErrandRun(text=job.request.text)
+
+    world.errand = errand
+    async with world.running():
+        await world.note("a", errand=True)
+        await world.until("ran a")
+    [note, result] = await logged(world.resources, Noted, ErrandRun)
+    assert (result.cause.id, result.correlation_id) == (note.id, note.id)
+    assert world.errands_started == ["a"] * 3
+
+
+async def test_work_that_was_cut_short_is_taken_up_by_the_next_owner(world, monkeypatch):
+    monkeypatch.setattr("crosspoll_common.runner.DRAIN_SECONDS", 0.2)
+    finish, world.errand = world.errand, lambda user, job: asyncio.Future()
+    async with world.running():
+        await world.note("a", errand=True)
+        await eventually(lambda: world.errands_started)
+    world.errand = finish
+    async with world.running("two"):
+        assert await world.until("ran a") == ["a", "echo a", "ran a"]
