@@ -3,7 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
+from itertools import islice, takewhile
 
 from crosspoll_collector.state import CollectorState
 from crosspoll_events.agenda import CalendarEvent, Task
@@ -66,15 +67,20 @@ def active_devices(state: CollectorState, now: datetime) -> tuple[str, ...]:
 
 
 def turning_points(state: CollectorState, after: datetime) -> Iterator[datetime]:
-    """Instants at which the frame may change although no source has."""
+    """Instants at which the frame may change although no source has, the next one among them."""
     yield from (seen.until for seen in state.connections.values())
     if not (contents := state.contents()):
         return
     today = state.settings.day_of(after)
     yield from (state.settings.at(today, clock) for clock in (*TIME_BLOCKS, *WORK_HOURS))
     yield state.settings.at(today, days_later=1)
+    yield from (news.useful_until for news in state.news.values())
+    for event in state.agenda:
+        if event.end > after and event.is_on:
+            yield from (event.start, event.end)
+            if event.start > after:
+                break  # The agenda is in order, so nothing else turns sooner.
     for read in contents:
-        yield from (edge for e in read.events if e.is_on for edge in (e.start, e.end))
         yield from (task.due for task in read.tasks if task.due and not task.completed)
 
 
@@ -82,20 +88,15 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
     settings = state.settings
     today = settings.day_of(now)
     midnight, next_midnight = (settings.at(today, days_later=days) for days in (1, 2))
-    agenda = [event for event in state.agenda() if event.is_on]
+    agenda = [event for event in state.agenda if event.is_on]
     ahead = [event for event in agenda if event.end > now]
-    meetings = [event for event in ahead if event.is_meeting]
-    of_tomorrow = [
-        event
-        for event in ahead
-        if midnight <= event.start < next_midnight or event.start < midnight < event.end
-    ]
+    near = list(takewhile(lambda event: event.start < next_midnight, ahead))
+    of_today = [event for event in near if event.start < midnight]
+    of_tomorrow = [event for event in near if event.start >= midnight or event.end > midnight]
     return CalendarContext(
-        current=next((event for event in reversed(meetings) if event.start <= now), None),
-        next=tuple(event for event in meetings if event.start > now)[:3],
-        today_remaining=tuple(event for event in ahead if event.start < midnight)[
-            :MOST_EVENTS_A_DAY
-        ],
+        current=next((e for e in reversed(of_today) if e.is_meeting and e.start <= now), None),
+        next=tuple(islice((e for e in ahead if e.is_meeting and e.start > now), 3)),
+        today_remaining=tuple(of_today[:MOST_EVENTS_A_DAY]),
         tomorrow_preview=tuple(of_tomorrow[:MOST_EVENTS_A_DAY]),
         changes=tuple(news for news in state.news.values() if news.useful_until > now),
         usual_start=_usual_start(agenda, settings, today + timedelta(days=1)),
@@ -103,13 +104,12 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
 
 
 def _usual_start(agenda: Sequence[CalendarEvent], settings: Settings, besides: date) -> str | None:
-    first_starts: dict[date, str] = {}
-    for event in agenda:
-        local = event.start.astimezone(settings.zone)
-        if event.is_meeting and local.date() != besides:
-            first_starts.setdefault(local.date(), f"{local:%H:%M}")
-    starts = sorted(first_starts.values())
-    return starts[len(starts) // 4] if len(starts) >= DAYS_THAT_SHOW_A_HABIT else None
+    zone = settings.zone
+    first_starts: dict[date, time] = {}
+    for local in (event.start.astimezone(zone) for event in agenda if event.is_meeting):
+        first_starts.setdefault(local.date(), local.time())
+    starts = sorted(start for day, start in first_starts.items() if day != besides)
+    return f"{starts[len(starts) // 4]:%H:%M}" if len(starts) >= DAYS_THAT_SHOW_A_HABIT else None
 
 
 def _tasks(state: CollectorState, now: datetime) -> TaskContext:

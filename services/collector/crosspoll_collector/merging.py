@@ -1,7 +1,7 @@
 """Makes one agenda of several calendars."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from crosspoll_events.agenda import CalendarEvent
@@ -24,10 +24,12 @@ def merge(calendars: Iterable[Sequence[CalendarEvent]]) -> list[CalendarEvent]:
 
     alike: dict[object, list[Copy]] = defaultdict(list)
     for copies in by_id.values():
-        event = _one_of(copies)
+        event = _one_of(copies, by=_freshness)
         # A cancelled meeting must not take down the one that was sent to replace it.
         alike[event.id if event.cancelled else likeness(event)].append((copies[0][0], event))
-    return sorted(map(_one_of, alike.values()), key=lambda event: (event.start, event.id))
+    # Revisions count separately under each id, so here they say nothing.
+    merged = (_one_of(copies, by=_detail) for copies in alike.values())
+    return sorted(merged, key=lambda event: (event.start, event.id))
 
 
 def keep_ids(
@@ -48,12 +50,20 @@ def likeness(event: CalendarEvent) -> tuple[datetime, datetime, str]:
     return event.start, event.end, " ".join(event.summary.casefold().split())
 
 
-def _one_of(copies: list[Copy]) -> CalendarEvent:
+def _freshness(event: CalendarEvent) -> tuple[int, ...]:
+    return event.revision, event.cancelled, *_detail(event)
+
+
+def _detail(event: CalendarEvent) -> tuple[int, ...]:
+    return event.is_meeting, event.people_count
+
+
+def _one_of(copies: list[Copy], by: Callable[[CalendarEvent], tuple[int, ...]]) -> CalendarEvent:
     first = copies[0][1]
     if len(copies) == 1:
         return first
     events = [event for _, event in copies]
-    best = max(events, key=lambda e: (e.revision, e.cancelled, e.is_meeting, e.people_count))
+    best = max(events, key=by)
     # A decline in any calendar wins, unless it only turned down a duplicate invitation.
     declined = {index for index, _ in copies} - {i for i, e in copies if e.response != "declined"}
     known = min((event.response for event in events), key=_BEST_KNOWN_FIRST.index)

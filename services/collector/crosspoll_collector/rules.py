@@ -44,7 +44,8 @@ def evolve(state: CollectorState, event: Envelope) -> None:
             source.request = Request(origin=event.origin, replacement=data)
         case SourceRemoved():
             state.sources.pop(data.source_id, None)
-            state.news = still_true(state.news, state.agenda(), event.time)
+            state.merge_again()
+            state.news = still_true(state.news, state.agenda, event.time)
         case SyncRequested() if data.source_id in state.sources:
             _request(state.sources[data.source_id], event)
         case CollectorWoke() | FrameCameDue():
@@ -93,16 +94,13 @@ def jobs(state: CollectorState) -> Iterator[Job]:
 
 
 def _wake(state: CollectorState, event: Envelope, firing: CollectorWoke | FrameCameDue) -> None:
-    wanted = isinstance(firing, FrameCameDue)
-    state.frame_wanted |= wanted
-    # A card is about to be made from what was known before the sleep, so look again first.
-    look_again = wanted and firing.overslept
+    state.frame_wanted |= isinstance(firing, FrameCameDue)
     for source in state.sources.values():
-        is_due = (
-            state.next_sync(source) <= event.time or source.checked_at > event.time + STALE_AFTER
-        )
-        if look_again or (is_due and not source.request):
-            _request(source, event, holds_frames=firing.overslept)
+        clock_went_back = source.checked_at > event.time + STALE_AFTER
+        if firing.overslept:  # Any frame may lead to a card, and what is known predates the sleep.
+            _request(source, event, holds_frames=True)
+        elif not source.request and (state.next_sync(source) <= event.time or clock_went_back):
+            _request(source, event)
 
 
 def _request(source: Source, event: Envelope, *, holds_frames: bool = False) -> None:
@@ -144,7 +142,7 @@ def _take_result(
 def _take_contents(
     state: CollectorState, source: Source, event: Envelope, read: SourceRead
 ) -> None:
-    before, old = state.agenda(), source.contents
+    before, old = state.agenda, source.contents
     if old:
         read = read.model_copy(update={"events": keep_ids(old.read.events, read.events)})
     source.contents = Contents(
@@ -153,11 +151,11 @@ def _take_contents(
         read_at=event.time,
         first_read_at=old.first_read_at if old else event.time,
     )
-    after = state.agenda()
+    state.merge_again()
     if old and not source.reinterpreted:
-        for change in find_news(before, after, old.read.window_end, event.time):
+        for change in find_news(before, state.agenda, old.read.window_end, event.time):
             state.news[change.meeting.id] = change
-    state.news = still_true(state.news, after, event.time)
+    state.news = still_true(state.news, state.agenda, event.time)
 
 
 RULES = Rules(

@@ -1,6 +1,7 @@
 """What the collector knows about one person."""
 
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from pydantic import BaseModel, Field
 
@@ -57,13 +58,18 @@ class CollectorState(State):
     def contents(self) -> list[SourceRead]:
         return [source.contents.read for source in self.sources.values() if source.contents]
 
+    @cached_property
     def agenda(self) -> list[CalendarEvent]:
+        """Every event needs it and few change it. One that does must call `merge_again`."""
         return merge(read.events for read in self.contents())
+
+    def merge_again(self) -> None:
+        vars(self).pop("agenda", None)
 
     def next_sync(self, source: Source) -> datetime:
         interval = timedelta(seconds=self.settings.collection.calendar_sync_interval_sec)
         if source.failures == 1:
             interval = min(interval, FIRST_RETRY)
-        elif source.address.via == "upload" and source.contents:
+        elif source.address.via == "upload" and not source.reinterpreted:
             interval = timedelta(days=1)  # It cannot change: only the window moves on.
         return source.checked_at + interval
