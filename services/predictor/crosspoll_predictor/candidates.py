@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, field_validator
 
 from crosspoll_common.errors import Problem
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import RULE_ENTRY_POINTS, Action, Category, Urgency
 from crosspoll_events.settings import Settings
+
+PLUGIN = "plugin"
+"""Stands for the rule in a prediction that was proposed over the API."""
 
 
 class Candidate(Model):
@@ -36,14 +39,27 @@ class Candidate(Model):
     keeps_current: bool = False
     """Update the card on the person's devices if its wording changes."""
 
+    @field_validator("action")
+    @classmethod
+    def _can_be_logged(cls, action: Action | None) -> Action | None:
+        """Fail here, inside the rule. Later, it would hold up all of the person's cards."""
+        if action:
+            action.model_dump_json()
+        return action
+
 
 Rule = Callable[[ContextFrame, Settings], Iterable[Candidate]]
 """Pure. It returns all that holds in the frame, due yet or not; what it drops is withdrawn."""
 
 
 def installed_rules() -> dict[str, Rule]:
-    rules = {}
+    rules: dict[str, Rule] = {}
     for entry in sorted(entry_points(group=RULE_ENTRY_POINTS), key=lambda entry: entry.name):
+        if entry.name in (*rules, PLUGIN):
+            raise Problem(
+                f"The rule name {entry.name} is taken. Rename or uninstall the package "
+                "whose entry point repeats it."
+            )
         try:
             rules[entry.name] = entry.load()
         except Exception as error:

@@ -36,8 +36,11 @@ def offer(rules: Mapping[str, Rule], frame: ContextFrame, settings: Settings) ->
     for name, rule in rules.items():
         if settings.rules.get(name, True):
             try:
-                for candidate in islice(rule(frame, settings), MOST_CANDIDATES_A_RULE):
-                    found.candidates[occurrence_key(name, candidate.key)] = name, candidate
+                offered = islice(rule(frame, settings), MOST_CANDIDATES_A_RULE)
+                found.candidates |= {
+                    occurrence_key(name, candidate.key): (name, candidate)
+                    for candidate in map(Candidate.model_validate, offered)
+                }
             except Exception as error:  # Somebody's plugin must not cost anybody a reminder.
                 found.failures[name] = describe(error)
     return found
@@ -81,6 +84,8 @@ def plan(
         for rule, candidate in unsaid
         if candidate.not_before <= now < candidate.expires_at
     ]
+    # Among equals the first leads a merged card, which should have a reminder's title and link.
+    due.sort(key=lambda prediction: prediction.category != "preparation")
     if predictions := (*due, *_missed(rules, state, offered, now)):
         yield PredictionsMade(predictions=predictions)
 
@@ -89,7 +94,8 @@ def _missed(
     rules: Mapping[str, Rule], state: PredictorState, offered: Offer, now: datetime
 ) -> Iterator[Prediction]:
     """What came due and ran out since the last frame. Safety will record each as missed."""
-    if not (earlier := state.previous_frame):
+    earlier = state.previous_frame
+    if not earlier or (state.next_at and state.next_at > now):
         return
     for key, (rule, candidate) in offer(rules, earlier, state.settings).candidates.items():
         still_useful = key in offered.candidates and offered.candidates[key][1].expires_at > now

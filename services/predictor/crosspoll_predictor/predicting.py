@@ -12,11 +12,10 @@ from crosspoll_events.predictions import (
     ScoreTerms,
     proposal_id,
 )
-from crosspoll_predictor.candidates import Candidate
+from crosspoll_predictor.candidates import PLUGIN, Candidate
 from crosspoll_predictor.scoring import accept_rate, confidence
 from crosspoll_predictor.state import PredictorState
 
-PLUGIN = "plugin"
 FRESH_AFTER = timedelta(hours=24)
 
 
@@ -100,14 +99,13 @@ def _terms(
     model: float | None = None,
 ) -> ScoreTerms:
     topic = state.topics.get(topic_key)
+    since_raised = abs(now - topic.last_raised) if topic else FRESH_AFTER
     return ScoreTerms(
         pattern_confidence=pattern,
         model_confidence=model,
         temporal_relevance=round(temporal, 3),
         historical_accuracy=accept_rate(topic.wanted, topic.unwanted) if topic else None,
-        freshness_bonus=round(min(abs(now - topic.last_raised) / FRESH_AFTER, 1), 3)
-        if topic
-        else 1,
+        freshness_bonus=round(min(since_raised / FRESH_AFTER, 1), 3),
     )
 
 

@@ -20,9 +20,9 @@ from crosspoll_events.predictions import (
     RuleFailed,
 )
 from crosspoll_predictor import projection
-from crosspoll_predictor.candidates import Rule
+from crosspoll_predictor.candidates import PLUGIN, Rule
 from crosspoll_predictor.planning import plan
-from crosspoll_predictor.predicting import PLUGIN, from_proposal, wording
+from crosspoll_predictor.predicting import from_proposal, wording
 from crosspoll_predictor.state import PredictorState, Said, Topic
 
 MOST_TOPICS = 300
@@ -45,7 +45,7 @@ def evolve(state: PredictorState, event: Envelope) -> None:
             for prediction in data.predictions:
                 _remember(state, prediction, event.time)
         case PredictionRevised(prediction=revised) if revised.occurrence_key in state.said:
-            state.said[revised.occurrence_key].wording = wording(revised)
+            state.said[revised.occurrence_key] = _said(revised)
         case PredictionWithdrawn():
             state.said.pop(data.occurrence_key, None)
         case FeedbackRecorded(evidence="wanted" | "unwanted"):
@@ -75,12 +75,16 @@ def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> N
             if now - made < PROPOSALS_REMEMBERED_FOR
         } | {prediction.occurrence_key: now}
     else:
-        state.said[prediction.occurrence_key] = Said(
-            prediction_id=prediction.id,
-            rule=prediction.rule,
-            wording=wording(prediction),
-            expires_at=prediction.expires_at,
-        )
+        state.said[prediction.occurrence_key] = _said(prediction)
+
+
+def _said(prediction: Prediction) -> Said:
+    return Said(
+        prediction_id=prediction.id,
+        rule=prediction.rule,
+        wording=wording(prediction),
+        expires_at=prediction.expires_at,
+    )
 
 
 def _topic(state: PredictorState, key: str, raised: datetime) -> Topic:

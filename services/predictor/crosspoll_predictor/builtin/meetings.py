@@ -1,8 +1,8 @@
 """Rules about single meetings."""
 
 from collections.abc import Iterator
-from datetime import timedelta
-from itertools import combinations, islice
+from datetime import date, datetime, timedelta
+from itertools import combinations
 
 from crosspoll_events.agenda import CalendarEvent
 from crosspoll_events.frames import ContextFrame, MeetingChange
@@ -12,6 +12,7 @@ from crosspoll_predictor.builtin.phrases import clock, day, day_and_clock, guest
 from crosspoll_predictor.candidates import Candidate
 
 IMMINENT = "imminent"
+CALENDAR = "calendar"
 CLASH_NOTICE = timedelta(hours=24)
 LONGEST_THAT_CLASHES = timedelta(hours=12)  # Longer, it is a trip or a conference.
 MOST_CLASHES = 30
@@ -45,9 +46,8 @@ def meeting_changed(frame: ContextFrame, settings: Settings) -> Iterator[Candida
     lead = timedelta(minutes=settings.reminders.meeting_lead_min)
     for change in frame.calendar.changes:
         meeting = change.meeting
-        imminent = (
-            min(meeting.start, change.previous_start or meeting.start) - lead <= change.noticed_at
-        )
+        starts = (meeting.start, change.previous_start or meeting.start)
+        imminent = any(abs(start - change.noticed_at) <= lead for start in starts)
         title, text = _tell(change, settings)
         yield Candidate(
             key=f"{change.kind}:{_occurrence(meeting)}",
@@ -61,7 +61,7 @@ def meeting_changed(frame: ContextFrame, settings: Settings) -> Iterator[Candida
             based_on=("calendar",),
             urgency="immediate" if imminent else "soon",
             time_critical=imminent,
-            merge_key=IMMINENT if imminent else "calendar",
+            merge_key=IMMINENT if imminent else CALENDAR,
         )
 
 
@@ -70,11 +70,15 @@ def meetings_clash(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
         m for m in meetings_in(frame) if timedelta(0) < m.end - m.start <= LONGEST_THAT_CLASHES
     ]
     overlapping = ((a, b) for a, b in combinations(meetings, 2) if b.start < a.end)
-    for first, second in islice(overlapping, MOST_CLASHES):
+    clashes = sorted(overlapping, key=lambda pair: pair[1].start)[:MOST_CLASHES]
+    # A day's clashes are told together, ahead of its first, so that they make one card.
+    notice: dict[date, datetime] = {}
+    for first, second in clashes:
+        told_at = notice.setdefault(settings.day_of(second.start), second.start - CLASH_NOTICE)
         yield Candidate(
             key=f"{_occurrence(first)}:{_occurrence(second)}",
             topic="clash:" + ":".join(sorted((first.series_id, second.series_id))),
-            not_before=second.start - CLASH_NOTICE,
+            not_before=told_at,
             expires_at=second.start,
             title=f"{name(first)} clashes with {name(second)}",
             text=(
@@ -83,7 +87,7 @@ def meetings_clash(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
             ),
             reasoning="They overlap, and you have declined neither.",
             based_on=("calendar",),
-            merge_key="calendar",
+            merge_key=CALENDAR,
         )
 
 
@@ -107,7 +111,7 @@ def _particulars(meeting: CalendarEvent) -> Iterator[str]:
     if meeting.others_declined:
         yield "Everyone else has declined."
     elif who := guests(meeting):
-        yield f"With {who}."
+        yield f"With {who.rstrip('.')}."
     if meeting.url:
         yield f"Join: {meeting.url}"
 
@@ -123,6 +127,6 @@ def _tell(change: MeetingChange, settings: Settings) -> tuple[str, str]:
         case "cancelled":
             return f"Cancelled: {what}", f"{what} on {when} was cancelled."
         case "removed":
-            return f"Cancelled: {what}", f"{what} on {when} was cancelled, or moved weeks away."
+            return f"Cancelled: {what}", f"{what} on {when} was cancelled or removed."
         case "deserted":
             return f"Nobody else is coming: {what}", f"Everyone else declined {what} on {when}."

@@ -25,6 +25,12 @@ def day_and_clock(instant: datetime, settings: Settings) -> str:
     return f"{day(instant, settings)} at {clock(instant, settings)}"
 
 
+def past_day(instant: datetime, now: datetime, settings: Settings) -> str:
+    """With its year, unless that is this one."""
+    year = settings.day_of(instant).year
+    return day(instant, settings) + ("" if year == settings.day_of(now).year else f" {year}")
+
+
 def name(meeting: CalendarEvent) -> str:
     return meeting.summary or "Untitled meeting"
 
@@ -32,7 +38,8 @@ def name(meeting: CalendarEvent) -> str:
 def guests(meeting: CalendarEvent) -> str:
     coming = [person for person in meeting.people if not person.declined]
     unlisted = max(meeting.people_count - len(meeting.people), 0)
-    return listing([person.name or person.email for person in coming], NAMES_SHOWN, unlisted)
+    names = [name for person in coming if (name := person.name or person.email)]
+    return listing(names, NAMES_SHOWN, unlisted) if names else ""
 
 
 def listing(items: Sequence[str], most: int, unlisted: int = 0) -> str:
