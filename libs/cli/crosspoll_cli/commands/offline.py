@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -115,7 +115,8 @@ def _settings(values: dict[str, str], zone: str | None, me: list[str] | None) ->
 def _window(start: str | None, end: str | None, settings: Settings) -> tuple[datetime, datetime]:
     today = settings.at(settings.day_of(clock.now()))
     first = instant(start, "--from", settings.zone) if start else today
-    last = instant(end, "--to", settings.zone) if end else first + USUAL_WINDOW
+    a_week_on = (first.astimezone(settings.zone) + USUAL_WINDOW).astimezone(UTC)  # By the clock.
+    last = instant(end, "--to", settings.zone) if end else a_week_on
     if last <= first:
         raise Problem("--to must be after --from. A date means the midnight that starts it.")
     return first, last
