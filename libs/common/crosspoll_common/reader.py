@@ -81,11 +81,14 @@ class Reader(Generic[T]):
         self._subscription = await self._nats.subscribe(
             f"_INBOX.{self._consumer}.*", cb=self._receive
         )
+        # In a list, even one filter takes the server's path for many, which is far slower.
+        alone = len(self._filters) == 1
         info = await self._nats.jetstream().add_consumer(
             self._stream,
             api.ConsumerConfig(
                 name=self._consumer,
-                filter_subjects=list(self._filters),
+                filter_subject=self._filters[0] if alone else None,
+                filter_subjects=None if alone else list(self._filters),
                 deliver_policy=api.DeliverPolicy.BY_START_SEQUENCE,
                 opt_start_seq=self.position + 1,
                 ack_policy=api.AckPolicy.NONE,

@@ -1,9 +1,14 @@
 """Events as the log holds them: bytes under a subject."""
 
+from bisect import bisect_right
+from collections.abc import AsyncIterator, Iterable
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from crosspoll_events.envelope import Envelope, decode, encode
 from crosspoll_events.subjects import event_subject, partition_of
+
+_SEQUENCE = attrgetter("sequence")
 
 
 class Record(NamedTuple):
@@ -37,3 +42,24 @@ class Outgoing(NamedTuple):
     def of(cls, event: Envelope) -> Self:
         subject = event_subject(event.user, event.type)
         return cls(event.id, partition_of(event.user), subject, encode(event))
+
+
+async def merged(reads: Iterable[AsyncIterator[list[Record]]]) -> AsyncIterator[list[Record]]:
+    """Several ordered reads of different events, as one ordered read."""
+    waiting: dict[AsyncIterator[list[Record]], list[Record]] = {read: [] for read in reads}
+    while True:
+        for read, records in list(waiting.items()):
+            while not records and (more := await anext(read, None)) is not None:
+                records += more
+            if not records:
+                del waiting[read]
+        if not waiting:
+            return
+        # Up to here, no read can still bring an earlier event.
+        complete = min(records[-1].sequence for records in waiting.values())
+        ready = []
+        for records in waiting.values():
+            count = bisect_right(records, complete, key=_SEQUENCE)
+            ready += records[:count]
+            del records[:count]
+        yield sorted(ready, key=_SEQUENCE)

@@ -7,10 +7,10 @@ from typing import Generic
 from crosspoll_common.batch import Batch
 from crosspoll_common.database import Connection
 from crosspoll_common.history import History, Step
-from crosspoll_common.leases import write_checkpoints
+from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.log import EventLog
 from crosspoll_common.parking import inputs_of, let_through, outputs_of
-from crosspoll_common.records import Record
+from crosspoll_common.records import Record, merged
 from crosspoll_common.rules import Rules, S
 from crosspoll_common.store import Store
 from crosspoll_events.subjects import event_filter
@@ -54,10 +54,11 @@ class Replay(Generic[S]):
     async def read(self, through: int) -> AsyncIterator[list[Record]]:
         """Take in the log up to `through`, yielding the records as they are taken."""
         types = sorted(inputs_of(self._rules) | outputs_of(self._rules))
-        filters = [event_filter(type_name=name) for name in types]
-        async for records in self._log.read(
-            filters, min(self.history.checkpoints.values()), through
-        ):
+        after = min(self.history.checkpoints.values())
+        # One consumer with all the filters would have the server search a block's every subject
+        # for each message. With many users, that is a hundred times slower than one for each.
+        reads = (self._log.read([event_filter(type_name=name)], after, through) for name in types)
+        async for records in merged(reads):
             await self.take(records)
             yield records
 
