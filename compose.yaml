@@ -1,0 +1,87 @@
+# One machine, one container a service. See docs/kubernetes.md.
+name: crosspoll
+
+x-container: &container
+  restart: unless-stopped
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  stop_grace_period: 30s
+  logging: {driver: local}  # It rotates, and the default does not.
+
+x-environment: &environment
+  CROSSPOLL_HOST: 0.0.0.0
+  CROSSPOLL_PORT: "8640"
+  CROSSPOLL_NATS_URL: nats://svc:${NATS_SVC_PASSWORD:?}@nats:4222
+  CROSSPOLL_POSTGRES_URL: postgresql://crosspoll:${POSTGRES_PASSWORD:?}@postgres:5432/crosspoll
+  CROSSPOLL_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
+  CROSSPOLL_SECRET_KEY: ${SECRET_KEY:?}
+
+x-service: &service
+  <<: *container
+  build:
+    context: .
+    args: [TORCH_CPU_INDEX]
+  environment: *environment
+  # No waiting on their health: a service retries until they answer.
+  depends_on: [nats, postgres, redis]
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - from urllib.request import urlopen; urlopen("http://localhost:8640/health/ready")
+    interval: 10s
+    start_period: 5m
+
+services:
+  collector: {<<: *service, command: [serve, collector]}
+  predictor: {<<: *service, command: [serve, predictor]}
+  safety: {<<: *service, command: [serve, safety]}
+  router: {<<: *service, command: [serve, router]}
+  feedback: {<<: *service, command: [serve, feedback]}
+  gateway:
+    <<: *service
+    command: [serve, gateway]
+    environment:
+      <<: *environment
+      CROSSPOLL_OWNER_TOKEN: ${OWNER_TOKEN:?}
+    # On loopback, because it speaks plain HTTP and /metrics asks for no token.
+    ports: ["127.0.0.1:8640:8640"]
+
+  nats:
+    <<: *container
+    image: nats:2.10.27-alpine
+    entrypoint: [nats-server, --config, /etc/nats/node.conf]
+    environment:
+      # NATS parses a variable's value, and without quotes would take 4e2f… for a number.
+      SVC_PASSWORD: '"${NATS_SVC_PASSWORD:?}"'
+      SYS_PASSWORD: '"${NATS_SYS_PASSWORD:?}"'
+      AUTH_PASSWORD: '"${NATS_AUTH_PASSWORD:?}"'
+    volumes:
+      - ./deploy/k8s/components/nats:/etc/nats:ro
+      - nats:/data
+
+  postgres:
+    <<: *container
+    image: pgvector/pgvector:0.8.1-pg18
+    user: postgres
+    command: [postgres, --max_connections=300]
+    environment:
+      POSTGRES_USER: crosspoll
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+      POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale-provider=builtin --builtin-locale=C.UTF-8
+    tmpfs: [/tmp, "/var/run/postgresql:mode=1777"]
+    volumes:
+      - postgres:/var/lib/postgresql
+
+  redis:
+    <<: *container
+    image: redis:8.8.0-alpine
+    user: redis
+    entrypoint: [redis-server, --bind, 0.0.0.0, --requirepass, "${REDIS_PASSWORD:?}", --save, ""]
+
+volumes:
+  nats:
+  postgres:
