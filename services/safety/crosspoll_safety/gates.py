@@ -20,11 +20,14 @@ OSCILLATION_REPEATS = 2
 OPINIONS_LAST = timedelta(days=30)
 
 _ABOUT_OURSELVES = re.compile(
-    r"\b(?:your|my|our|these|those|pending|unread|unanswered)\s+"
-    r"(?:(?:pending|unread|unanswered|recent|latest|new|open|previous|last)\s+)?predictions?\b"
-    r"|\b(?:check|review|answer|dismiss)\s+(?:the\s+)?predictions?\b"
-    r"|\bcross-?poll(?:ination)?(?:'s)?\s+(?:cards?|predictions?|suggestions?|notifications?)\b",
-    re.IGNORECASE,
+    r"""
+    \b(?: your|my|our|these|those|pending|unread|unanswered|(?:check|review|answer|dismiss) )
+    (?: \ (?:the|recent|latest|new|open|previous|last) )*
+    \ prediction (?: s\b | \b(?![\ -](?!is\b|was\b)\w) )   # but not a "prediction model"
+    (?! \ (?:for|about|on|of)\ (?!today\b|you\b) )         # nor "predictions for the cup"
+    | \bcross-?poll(?:ination)?(?:.s)?\ (?:card|prediction|suggestion|notification)s?\b
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

@@ -17,7 +17,7 @@ SHARE_KEPT_FOR_FACTS = 0.2
 
 class Counters(BaseModel):
     sends: dict[str, datetime] = Field(default_factory=dict)
-    """When each recent card interrupted, by `send_key`."""
+    """When each recent card interrupted, by `send_key`. Until that is known, the latest it can."""
 
     def record(self, key: str, at: datetime) -> None:
         recent = {k: sent for k, sent in self.sends.items() if at - sent < REMEMBERED_FOR}

@@ -1,13 +1,15 @@
 """Quiet hours, by the clock on the person's wall."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 
 from crosspoll_events.settings import Settings
 
+MINUTE = timedelta(minutes=1)
+
 
 def is_quiet(settings: Settings, instant: datetime) -> bool:
-    hours = settings.delivery.quiet_hours
-    clock = f"{instant.astimezone(settings.zone):%H:%M}"
+    hours, local = settings.delivery.quiet_hours, instant.astimezone(settings.zone)
+    clock = f"{local.hour:02}:{local.minute:02}"
     if hours.start <= hours.end:
         return hours.enabled and hours.start <= clock < hours.end
     return hours.enabled and not hours.end <= clock < hours.start
@@ -17,11 +19,8 @@ def quiet_until(settings: Settings, instant: datetime) -> datetime | None:
     """When the quiet hours that `instant` is in come to an end; None if it is not in them."""
     if not is_quiet(settings, instant):
         return None
-    end, today = time.fromisoformat(settings.delivery.quiet_hours.end), settings.day_of(instant)
-    # When the clocks go back, the end can come twice.
-    endings = (
-        datetime.combine(today + timedelta(days), end.replace(fold=fold), settings.zone)
-        for days in (0, 1)
-        for fold in (0, 1)
-    )
-    return min(at for ending in endings if (at := ending.astimezone(UTC)) > instant)
+    # Walked to, not worked out: when the clocks change, the end may come twice or be skipped.
+    end = instant.astimezone(UTC).replace(second=0, microsecond=0)
+    while is_quiet(settings, end):
+        end += MINUTE
+    return end

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import get_args
 
 from crosspoll_events.envelope import Event
@@ -62,8 +63,14 @@ class Review:
     next_review: list[datetime] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.sent = list(self.state.counters.sends.values())
+        # A card that is on its way may be reaching the device at this very moment.
+        going = {key: min(deadline, self.now) for key, deadline in self.state.in_flight.items()}
+        self.sent = list((self.state.counters.sends | going).values())
         self.planned = list(self.state.time_critical_at)
+
+    @cached_property
+    def quiet_ends(self) -> datetime | None:
+        return quiet_until(self.state.settings, self.now)
 
     def verdicts(self) -> Iterator[Event]:
         cards: dict[str, list[Case]] = {}
@@ -99,7 +106,7 @@ class Review:
 
     def _check_quiet_hours(self, case: Case) -> None:
         hours = self.state.settings.delivery.quiet_hours
-        if not (until := quiet_until(self.state.settings, self.now)):
+        if not (until := self.quiet_ends):
             case.checks.append(Check(rail=QUIET_HOURS, passed=True, detail="not in quiet hours"))
         elif self._may_wake(case.prediction):
             detail = "urgent, and you accepted or made the meeting"
@@ -114,9 +121,11 @@ class Review:
         throttled = is_throttled(self.state, self.now)
         limits = limits_for(settings.safety, fact=prediction.certain, throttled=throttled)
         if case.waiting.slept and not prediction.time_critical:
-            limits.append(TRICKLE)
+            # The first minutes of the day are left to what is due then.
             if woke := quiet_until(settings, self.now - TRICKLE.span):
                 case.hold(TRICKLE.rail, TRICKLE.wording, woke + TRICKLE.span)
+            else:
+                limits.append(TRICKLE)
         for limit in limits:
             opens = limit.opens_at(times, self.now)
             if opens == self.now:
@@ -130,7 +139,7 @@ class Review:
         lead, settings = cases[0], self.state.settings
         self.sent.append(self.now)
         send_by = self.now + APPROVAL_LASTS
-        if is_quiet(settings, send_by) and not self._may_wake(lead.prediction):
+        if is_quiet(settings, send_by) and not all(self._may_wake(c.prediction) for c in cases):
             send_by = send_by.replace(second=0, microsecond=0)
         return CardApproved(
             card_id=lead.prediction.id,

@@ -35,7 +35,7 @@ from crosspoll_safety.limits import send_key
 from crosspoll_safety.review import QUIET_HOURS, Review, suppressed
 from crosspoll_safety.state import Mute, SafetyState, Waiting
 
-# The predictions of the same frame follow a changed plan, and must be ranked with the rest.
+# The predictions of the same frame follow a new plan or a revision, and must be ranked too.
 AFTER_A_NEW_PLAN = timedelta(seconds=2)
 
 
@@ -65,12 +65,19 @@ def evolve(state: SafetyState, event: Envelope) -> None:
         case CardApproved():
             for approved in data.predictions:
                 state.waiting.pop(approved.id, None)
-            state.counters.record(send_key(data.card_id, data.attempt), event.time)
+            key = send_key(data.card_id, data.attempt)
+            state.counters.record(key, data.send_by)
+            still_open = {k: by for k, by in state.in_flight.items() if by > event.time}
+            state.in_flight = still_open | {key: data.send_by}
         case DeliveryPublished(interrupts=True):
             # The limits are promises about the device, so they count from when it really went.
-            state.counters.record(send_key(data.card_id, data.attempt), data.at)
+            key = send_key(data.card_id, data.attempt)
+            state.counters.record(key, data.at)
+            state.in_flight.pop(key, None)
         case DeliveryLapsed(interrupts=True):
-            state.counters.sends.pop(send_key(data.card_id, data.attempt), None)
+            key = send_key(data.card_id, data.attempt)
+            state.counters.sends.pop(key, None)
+            state.in_flight.pop(key, None)
         case ReviewScheduled():
             state.review_at = data.at
         case SafetyWoke():
@@ -87,7 +94,7 @@ def decide(state: SafetyState, event: Envelope, now: datetime) -> Iterator[Event
     match data := event.data:
         case PredictionsMade() | RedeliveryRequested() | SafetyWoke() | SettingsChanged():
             yield from Review(state, now).verdicts()
-        case PlanChanged() | DeliveryLapsed() if state.waiting:
+        case PlanChanged() | PredictionRevised() | DeliveryLapsed() if state.waiting:
             if state.review_at is None or now + AFTER_A_NEW_PLAN < state.review_at:
                 yield ReviewScheduled(at=now + AFTER_A_NEW_PLAN)
         case PredictionWithdrawn() if waiting := _undelivered(state, data.prediction_id):

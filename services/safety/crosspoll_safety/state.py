@@ -34,6 +34,8 @@ class SafetyState(State):
     settings: Settings = DEFAULT_SETTINGS
     counters: Counters = Field(default_factory=Counters, exclude=True)
     """Kept in Redis, not in the state's row."""
+    in_flight: dict[str, datetime] = Field(default_factory=dict)
+    """The deadlines of approved cards that are not yet known to have gone, by `send_key`."""
     waiting: dict[str, Waiting] = Field(default_factory=dict)
     review_at: datetime | None = None
     time_critical_at: tuple[datetime, ...] = ()
