@@ -18,6 +18,7 @@ from crosspoll_events.cards import (
     RedeliveryRequested,
 )
 from crosspoll_events.envelope import Event
+from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import CardApproved
 from crosspoll_router.composing import compose
 from crosspoll_router.routing import route
@@ -29,8 +30,10 @@ FALLBACK_LASTS = timedelta(minutes=1)
 OUTCOMES: dict[Answer, Outcome] = {"accept": "accepted", "dismiss": "rejected", "edit": "modified"}
 
 
-def deliver(state: RouterState, card: Card, approval: CardApproved) -> Iterator[Event]:
-    predictions = state.corrected(card.predictions)
+def deliver(
+    state: RouterState, card: Card, approval: CardApproved, now: datetime
+) -> Iterator[Event]:
+    predictions = _still_useful(state.corrected(card.predictions), now)
     if not predictions:
         yield CardWithdrawn(card_id=card.id)
         return
@@ -47,13 +50,17 @@ def deliver(state: RouterState, card: Card, approval: CardApproved) -> Iterator[
     )
 
 
-def correct(state: RouterState, card: Card) -> Iterator[Event]:
-    if predictions := state.corrected(card.predictions):
-        yield CardRevised(card_id=card.id, predictions=predictions)
-        yield from _tell_devices(card.model_copy(update={"predictions": predictions}), "update")
-    else:
+def correct(state: RouterState, card: Card, now: datetime) -> Iterator[Event]:
+    predictions = state.corrected(card.predictions)
+    if not predictions:
         yield from _tell_devices(card, "withdraw")
         yield CardWithdrawn(card_id=card.id)
+    elif predictions != card.predictions:
+        yield CardRevised(card_id=card.id, predictions=predictions)
+        card = card.model_copy(update={"predictions": predictions})
+        yield from _tell_devices(card, "update")
+        if card.phase == "awaiting_approval":  # The rails are judging what it used to say.
+            yield ask_again(card, now)
 
 
 def answer(state: RouterState, card: Card, said: CardAnswered, now: datetime) -> Iterator[Event]:
@@ -77,7 +84,7 @@ def advance(card: Card, now: datetime) -> Iterator[Event]:
     elif not card.next_step_at or card.next_step_at > now:
         return
     elif card.phase == "snoozed":
-        yield ask_again(card)
+        yield ask_again(card, now)
     else:
         yield DeliveryRequested(
             delivery=_delivery(card, "card", card.revision),
@@ -89,9 +96,15 @@ def advance(card: Card, now: datetime) -> Iterator[Event]:
         )
 
 
-def ask_again(card: Card) -> RedeliveryRequested:
-    whole = compose(card.id, card.predictions).model_copy(update={"merge_key": ""})
-    return RedeliveryRequested(prediction=whole, attempt=card.attempt + 1)
+def ask_again(card: Card, now: datetime) -> RedeliveryRequested:
+    whole = compose(card.id, _still_useful(card.predictions, now))
+    alone = whole.model_copy(update={"merge_key": ""})  # It has an id and a history of its own.
+    return RedeliveryRequested(prediction=alone, attempt=card.attempt + 1)
+
+
+def _still_useful(predictions: tuple[Prediction, ...], now: datetime) -> tuple[Prediction, ...]:
+    """A merged card sheds the parts that are over. If all are, it is left to expire whole."""
+    return tuple(each for each in predictions if each.expires_at > now) or predictions
 
 
 def _closed(card: Card, outcome: Outcome, said: CardAnswered | None = None) -> CardClosed:

@@ -64,10 +64,15 @@ def project(event: Envelope) -> Iterator[Change]:
         case DeliveryRequested(is_fallback=False) if data.delivery.kind == "card":
             channels = [target.channel for target in data.targets]
             yield CARDS.patch(
-                data.delivery.card_id, stage="open", channels=channels, snoozed_until=None
+                data.delivery.card_id,
+                stage="open",
+                channels=channels,
+                snoozed_until=None,
+                reason=None,
+                explanation=None,
             )
         case DeliveryPublished(interrupts=True):
-            yield CARDS.patch(data.card_id, delivered_at=data.at, reason=None, explanation=None)
+            yield CARDS.patch(data.card_id, delivered_at=data.at)
         case DeliveryLapsed(interrupts=True):
             yield CARDS.patch(data.card_id, reason="missed", explanation=_TOO_LATE)
         case CardReceived():

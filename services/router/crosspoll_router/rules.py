@@ -43,6 +43,8 @@ def evolve(state: RouterState, event: Envelope) -> None:
         case DeliveryPublished() | DeliveryLapsed():
             if state.queue and state.queue[0].origin.id == data.request_id:
                 del state.queue[0]
+                if isinstance(data, DeliveryLapsed) and data.interrupts:
+                    _drop_follow_ups(state, data.card_id)
                 if card := state.cards.get(data.card_id):
                     _sent(card, data)
         case CardClosed(outcome="expired") if card := state.cards.get(data.card_id):
@@ -58,7 +60,7 @@ def evolve(state: RouterState, event: Envelope) -> None:
             card.phase, card.attempt, card.next_step_at = "awaiting_approval", data.attempt, None
         case CardRevised() if card := state.cards.get(data.card_id):
             card.predictions = data.predictions
-        case PredictionRevised(prediction=revised):
+        case PredictionRevised(prediction=revised) if not state.was_withdrawn(revised.id):
             _forget_the_past(state, event.time)
             correction = Correction(prediction=revised, expires_at=revised.expires_at)
             state.corrections[revised.id] = correction
@@ -75,10 +77,10 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
     match data := event.data:
         case CardApproved() if card := state.cards.get(data.card_id):
             if (card.phase, card.attempt) == ("awaiting_approval", data.attempt):
-                yield from lifecycle.deliver(state, card, data)
+                yield from lifecycle.deliver(state, card, data, now)
         case DeliveryLapsed(interrupts=True) if card := state.cards.get(data.card_id):
             if (card.phase, card.attempt) == ("showing", data.attempt) and card.expires_at > now:
-                yield lifecycle.ask_again(card)
+                yield lifecycle.ask_again(card, now)
         case CardAnswered() if card := state.cards.get(data.card_id):
             yield from lifecycle.answer(state, card, data, now)
         case PredictionRevised() | PredictionWithdrawn():
@@ -86,8 +88,8 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
                 data.prediction.id if isinstance(data, PredictionRevised) else data.prediction_id
             )
             if (card := state.card_with(about)) and card.phase != "expired":
-                yield from lifecycle.correct(state, card)
-        case RouterWoke():
+                yield from lifecycle.correct(state, card, now)
+        case RouterWoke() if not state.queue:  # See `due`: a firing can be read late.
             for card in state.cards.values():
                 if card.phase != "expired":
                     yield from lifecycle.advance(card, now)
@@ -122,13 +124,18 @@ def _sent(card: Card, result: DeliveryPublished | DeliveryLapsed) -> None:
             card.next_step_at = result.at + ACKNOWLEDGE_WITHIN
 
 
+def _drop_follow_ups(state: RouterState, card_id: str) -> None:
+    """An update to a card that never went would show its text with no rail asked."""
+    state.queue = [each for each in state.queue if each.request.delivery.card_id != card_id]
+
+
 def _forget_the_past(state: RouterState, now: datetime) -> None:
     long_ago = now - lifecycle.LATE_ANSWERS_FOR
     for card in list(state.cards.values()):
         if card.phase == "expired" and card.expires_at < long_ago:
             del state.cards[card.id]
     if state.corrections:
-        state.corrections = {k: c for k, c in state.corrections.items() if c.expires_at > now}
+        state.corrections = {k: c for k, c in state.corrections.items() if c.expires_at > long_ago}
 
 
 RULES = Rules(

@@ -63,6 +63,10 @@ class RouterState(State):
                 return card
         return None
 
+    def was_withdrawn(self, prediction_id: str) -> bool:
+        correction = self.corrections.get(prediction_id)
+        return correction is not None and correction.prediction is None
+
     def corrected(self, predictions: tuple[Prediction, ...]) -> tuple[Prediction, ...]:
         latest = (
             self.corrections[each.id].prediction if each.id in self.corrections else each
