@@ -21,6 +21,8 @@ from crosspoll_feedback import projection
 
 # Longer than a card can live and then be answered late.
 REMEMBERED_FOR = timedelta(days=9)
+ANSWERED: tuple[Outcome, ...] = ("accepted", "rejected", "modified")
+BLAMELESS: tuple[RejectionReason, ...] = ("bad_timing", "already_done")
 
 
 class Engagement(BaseModel):
@@ -60,18 +62,20 @@ def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Eve
     if not isinstance(closed := event.data, CardClosed):
         return
     card = state.cards.get(closed.card_id) or Engagement(since=now)
-    answered = closed.outcome in ("accepted", "rejected", "modified")
+    answered = closed.outcome in ANSWERED
     delivered_at = closed.delivered_at or card.delivered_at
-    if card.outcome in (closed.outcome, "accepted", "rejected", "modified"):
+    if card.outcome in (closed.outcome, *ANSWERED):
         return
     if not (answered or delivered_at):
         return
     seen = answered or card.seen or card.questioned or card.snoozed
     depth = sum([seen, card.questioned, card.snoozed, answered, closed.outcome == "modified"])
-    waited = max(event.time - (delivered_at or event.time), timedelta(0))
+    waited_ms = None
+    if answered and delivered_at:
+        waited_ms = max((event.time - delivered_at) // timedelta(milliseconds=1), 0)
     for index, prediction in enumerate(closed.predictions):
-        # The reason is taken to be about what the card led with: it must not mute the rest.
-        reason = closed.reason if index == 0 else None
+        # Blame is taken to be for what the card led with, and must not mute the rest.
+        reason = closed.reason if index == 0 or closed.reason in BLAMELESS else None
         yield FeedbackRecorded(
             card_id=closed.card_id,
             prediction=prediction,
@@ -79,7 +83,7 @@ def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Eve
             rejection_reason=reason,
             modification=closed.text,
             evidence=evidence(closed.outcome, reason, fact=prediction.certain, seen=seen),
-            response_time_ms=waited // timedelta(milliseconds=1) if answered else None,
+            response_time_ms=waited_ms,
             interaction_depth=depth,
         )
 
