@@ -10,17 +10,16 @@ Numbered = tuple[int, Delivery]
 
 def what_is_left(missed: Iterable[Numbered], now: datetime) -> list[Numbered]:
     """Each card's latest revision, less what expired, or came and went unseen."""
-    latest: dict[str, Numbered] = {}
-    never_shown: set[str] = set()
+    stories: dict[str, list[Numbered]] = {}
     for sequence, delivery in missed:
-        if delivery.kind == "card" and delivery.card_id not in latest and delivery.revision == 1:
-            never_shown.add(delivery.card_id)
-        latest[delivery.card_id] = sequence, delivery
+        stories.setdefault(delivery.card_id, []).append((sequence, delivery))
     left = []
-    for sequence, delivery in latest.values():
-        new = delivery.card_id in never_shown
-        if delivery.expires_at > now and not (new and delivery.kind == "withdraw"):
-            left.append(
-                (sequence, delivery.model_copy(update={"kind": "card"}) if new else delivery)
-            )
+    for story in stories.values():
+        kinds = [delivery.kind for _, delivery in story]
+        sequence, latest = story[-1]
+        if latest.expires_at <= now or (kinds[0], kinds[-1]) == ("card", "withdraw"):
+            continue
+        if latest.kind == "update" and "card" in kinds:  # The device has nothing to update.
+            latest = latest.model_copy(update={"kind": "card"})
+        left.append((sequence, latest))
     return sorted(left, key=lambda numbered: numbered[0])

@@ -17,6 +17,14 @@ _STATUS_AT_STAGE: dict[str, Status] = {
     "suppressed": "expired",
     "withdrawn": "expired",
 }
+_NO_REASON = {"reason": None, "explanation": None}
+# A verdict on a redelivery can be logged after the card has ended, and is then beside the point.
+_REASON_AT_STAGE: dict[str, Mapping[str, str | None]] = {
+    "accepted": _NO_REASON,
+    "modified": _NO_REASON,
+    "rejected": _NO_REASON,
+    "withdrawn": {"reason": "withdrawn", "explanation": "it is no longer true"},
+}
 
 
 def present(row: Mapping[str, Any]) -> Card:
@@ -26,6 +34,7 @@ def present(row: Mapping[str, Any]) -> Card:
     return Card.model_validate(
         {
             **row,
+            **_REASON_AT_STAGE.get(row["stage"], {}),
             **dict(prediction),
             "status": _STATUS_AT_STAGE.get(row["stage"], otherwise),
             "channels": row["channels"] or (),
