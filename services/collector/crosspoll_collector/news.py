@@ -1,6 +1,6 @@
 """Finds what changed among the next day's meetings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import datetime, timedelta
 
 from crosspoll_collector.merging import likeness
@@ -15,8 +15,12 @@ def find_news(
     after: Sequence[CalendarEvent],
     known_until: datetime,
     now: datetime,
+    listed: Set[str] = frozenset(),
 ) -> Iterator[MeetingChange]:
-    """`before` reached only to `known_until`: what lies past that is not new, just newly seen."""
+    """`before` reached only to `known_until`: what lies past that is not new, just newly seen.
+
+    `listed` has the ids in all calendars. One that `after` lacks was merged into another copy.
+    """
 
     def soon(meeting: CalendarEvent) -> bool:
         return now < meeting.start <= now + HORIZON
@@ -42,6 +46,8 @@ def find_news(
 
     for was in old.values():
         meeting = new.get(was.id)
+        if meeting is None and was.id in listed:
+            continue
         if meeting is None or meeting.cancelled:
             if soon(was) and likeness(was) not in still_there:
                 yield news("cancelled" if meeting else "removed", was)

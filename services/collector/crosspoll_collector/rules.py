@@ -153,7 +153,8 @@ def _take_contents(
     )
     state.merge_again()
     if old and not source.reinterpreted:
-        for change in find_news(before, state.agenda, old.read.window_end, event.time):
+        listed = {entry.id for calendar in state.contents() for entry in calendar.events}
+        for change in find_news(before, state.agenda, old.read.window_end, event.time, listed):
             state.news[change.meeting.id] = change
     state.news = still_true(state.news, state.agenda, event.time)
 

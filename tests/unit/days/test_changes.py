@@ -143,3 +143,18 @@ def test_a_change_of_zone_is_not_news():
     life.until("11:00").set(timezone="Europe/Berlin").until("22:00")
 
     assert [title for _, title in life.told()] == ["Overdue: Chore 0", "Walk at 19:00"]
+
+
+@pytest.mark.parametrize("order", [("work.ics", "home.ics"), ("home.ics", "work.ics")])
+def test_a_copy_that_catches_up_with_a_move_is_not_a_cancellation(order):
+    life = Life(
+        {name: calendar(meeting("Review", at("10:00"), uid=name)) for name in sorted(order)}
+    )
+
+    for name in order:
+        life.until("09:00").save(name, calendar(meeting("Review", at("11:00"), uid=name)))
+
+    life.until("12:00")
+    assert life.told("meeting_soon") == [("Mon 10:45", "Review at 11:00")]
+    assert "Moved: Review" in [title for _, title in life.told()]
+    assert not any("cancelled" in card.prediction for card in life.cards())
