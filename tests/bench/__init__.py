@@ -1,0 +1,1 @@
+"""Timings, each beside its peer or floor. `make bench` runs them."""

@@ -1,0 +1,36 @@
+"""Runs the benchmarks, each on fresh servers, and fails if a target is missed."""
+
+import argparse
+import gc
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from crosspoll_cli.stack import LocalStack
+from tests.bench import rebuild
+
+# Each takes the stack and the options, prints its figures and returns its targets.
+BENCHMARKS = {"rebuild": rebuild.run}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("--only", choices=BENCHMARKS, action="append", help="run just this one")
+    parser.add_argument("--scale", type=float, default=1, help="the share of the full size")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    if options.scale <= 0 or options.repeats < 1:
+        parser.error("--scale and --repeats must be above zero")
+
+    gc.set_threshold(50_000, 20, 20)  # As the host does, and so for the rivals too.
+    targets = []
+    for name in options.only or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        with TemporaryDirectory() as folder, LocalStack(Path(folder)) as stack:
+            targets += BENCHMARKS[name](stack, options)
+    print("", *targets, sep="\n")
+    return 0 if all(target.met for target in targets) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

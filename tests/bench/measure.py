@@ -1,0 +1,65 @@
+"""Times rivals in turn, and holds the product to its targets."""
+
+import statistics
+import time
+from collections import defaultdict
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import psutil
+
+
+class Timing(NamedTuple):
+    events: int
+    seconds: float
+    cpu_seconds: float
+    """Of this process alone."""
+    server_cpu_seconds: float
+    """Of nats-server."""
+
+
+@dataclass
+class Stopwatch:
+    server: psutil.Process
+    timings: dict[str, list[Timing]] = field(default_factory=lambda: defaultdict(list))
+
+    @asynccontextmanager
+    async def timing(self, name, events):
+        before = self._clocks()
+        yield
+        spent = (end - start for start, end in zip(before, self._clocks(), strict=True))
+        self.timings[name].append(Timing(events, *spent))
+
+    def rate(self, name):
+        return statistics.median(run.events / run.seconds for run in self.timings[name])
+
+    def report(self):
+        print(f"{'':<12}{'events':>9}{'events/s':>10}{'range':>18}   CPU µs an event: Python, NATS")
+        for name, runs in self.timings.items():
+            rates = [run.events / run.seconds for run in runs]
+            spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+            ours = statistics.median(run.cpu_seconds / run.events for run in runs)
+            server = statistics.median(run.server_cpu_seconds / run.events for run in runs)
+            print(
+                f"{name:<12}{runs[0].events:>9,}{self.rate(name):>10,.0f}{spread:>18}"
+                f"   {ours * 1e6:.0f}, {server * 1e6:.0f}"
+            )
+
+    def _clocks(self):
+        server = self.server.cpu_times()
+        return time.perf_counter(), time.process_time(), server.user + server.system
+
+
+class Target(NamedTuple):
+    name: str
+    ratio: float
+    at_least: float
+
+    @property
+    def met(self):
+        return self.ratio >= self.at_least
+
+    def __str__(self):
+        verdict = "PASS" if self.met else "MISS"
+        return f"{verdict}  {self.name}: {self.ratio:.2f}x, and the target is {self.at_least:g}x"
