@@ -1,7 +1,8 @@
 """Brings a schema up to date from the log, with `evolve` alone: no decision, job or timer."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Generic
 
 from crosspoll_common.batch import Batch
@@ -15,8 +16,10 @@ from crosspoll_common.rules import Rules, S
 from crosspoll_common.store import Store
 from crosspoll_events.subjects import event_filter
 
-STEPS_A_COMMIT = 10_000
-STEPS_BETWEEN_PAUSES = 500
+# A commit writes every user that it touched, so commits are as rare as memory allows.
+STEPS_A_COMMIT = 50_000
+BYTES_A_COMMIT = 48_000_000
+STEPS_BETWEEN_PAUSES = 200
 CACHE_CHARACTERS = 32_000_000
 
 
@@ -35,7 +38,8 @@ class Replay(Generic[S]):
         self._rules, self._log, self._connection, self._schema = rules, log, connection, schema
         self._fence = fence
         self._store = Store(rules, schema, CACHE_CHARACTERS)
-        self._steps: list[Step] = []
+        self._batch = Batch(rules)
+        self._steps = self._bytes = 0  # Taken in since the last commit.
         self.history = History(
             rules.name,
             consumes=inputs_of(rules),
@@ -63,26 +67,34 @@ class Replay(Generic[S]):
             yield records
 
     async def take(self, records: Iterable[Record]) -> None:
-        for record in records:
-            self._steps += self.history.read(record)
-        if len(self._steps) >= STEPS_A_COMMIT:
-            await self._commit()
+        # Events are parsed, applied and dropped a few at a time, while the CPU's cache holds them.
+        remaining = iter(records)
+        while some := list(islice(remaining, STEPS_BETWEEN_PAUSES)):
+            await self._apply([step for record in some for step in self.history.read(record)])
+            self._bytes += sum(len(record.body) for record in some)
+            if self._steps >= STEPS_A_COMMIT or self._bytes >= BYTES_A_COMMIT:
+                await self._commit()
 
     async def finish(self, marks: Mapping[int, int]) -> None:
-        self._steps += self.history.finish(marks)
+        await self._apply(list(self.history.finish(marks)))
         await self._commit()
 
-    async def _commit(self) -> None:
-        steps, self._steps = self._steps, []
-        users = await self._store.load(self._connection, {step.user for step in steps})
-        batch = Batch(self._rules)
-        for count, (sequence, name, record, outputs) in enumerate(steps, 1):
-            user = users[name]
+    async def _apply(self, steps: Sequence[Step]) -> None:
+        batch = self._batch
+        names = {step.user for step in steps}.difference(batch.users)
+        loaded = await self._store.load(self._connection, names)
+        for count, (sequence, name, record, outputs) in enumerate(steps):
+            if not count % STEPS_BETWEEN_PAUSES:
+                await asyncio.sleep(0)  # Live services may share this event loop.
+            user = batch.users.get(name) or loaded[name]
             records = await let_through(self._log, self._rules, user, record) if record else []
             if records is not None:
                 batch.replay(user, records, sequence, outputs)
-            if not count % STEPS_BETWEEN_PAUSES:
-                await asyncio.sleep(0)  # Live services may share this event loop.
+        self._steps += len(steps)
+
+    async def _commit(self) -> None:
+        batch, self._batch = self._batch, Batch(self._rules)
+        self._steps = self._bytes = 0
         async with self._connection.transaction():
             if self._fence:
                 await self._fence(self._connection)
