@@ -29,8 +29,14 @@ COMMANDS = {
         "preview": ("offline", "Show the cards that some files would give."),
     },
     "Operate": {
-        "events": ("events", "Read the log."),
-        "replay": ("replay", "Check the projections against the log."),
+        "status": ("health", "Show each service's lag."),
+        "doctor": ("health", "Look for anything wrong, and say what to do about it."),
+        "events": ("events", "Follow, export and import the log."),
+        "replay": ("replay", "Check or rebuild the projections, or ask what if."),
+        "parked": ("parked", "List, retry and skip events that a service could not handle."),
+        "backup": ("backups", "Save the log to a file."),
+        "restore": ("backups", "Bring a backup into an empty stack."),
+        "expire": ("backups", "Apply retention now. It also runs by itself."),
         "user": ("users", "Add users and issue their tokens."),
     },
 }

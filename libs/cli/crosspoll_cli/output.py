@@ -9,6 +9,7 @@ import typer
 from pydantic_core import to_jsonable_python
 from rich.console import Console
 from rich.panel import Panel
+from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -27,6 +28,12 @@ def print_json(value: object) -> None:
 
 def say(text: str) -> None:
     console.print(text, soft_wrap=True)
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only in a terminal."""
+    errors = Console(stderr=True)
+    return Progress(console=errors, transient=True, disable=not errors.is_terminal)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -34,6 +34,11 @@ class Preview:
     warnings: list[str]
 
 
+def send_at_once(job: Job, now: datetime) -> Event:
+    assert isinstance(job.request, DeliveryRequested)
+    return result_of(job, now if now < job.request.send_by else None)
+
+
 def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) -> Simulation:
     """A person who has added `files` by `start`. The mapping is looked at anew at each sync."""
 
@@ -45,10 +50,6 @@ def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) ->
         except Problem as problem:
             return job.request.failed(str(problem))
 
-    def send(job: Job, now: datetime) -> Event:
-        assert isinstance(job.request, DeliveryRequested)
-        return result_of(job, now if now < job.request.send_by else None)
-
     services: list[Rules[Any]] = [
         COLLECTOR,
         rules_with(installed_rules()),
@@ -56,7 +57,7 @@ def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) ->
         ROUTER,
         FEEDBACK,
     ]
-    simulation = Simulation(services, {"collector": read, "router": send}, start)
+    simulation = Simulation(services, {"collector": read, "router": send_at_once}, start)
     simulation.tell(
         SettingsChanged(settings=settings),
         *(

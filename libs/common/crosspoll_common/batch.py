@@ -167,6 +167,7 @@ class Batch(Generic[S]):
         if type(data) is EventParked:
             user.parked = Parked(**data.model_dump(by_alias=False), since=event.time)
         elif type(data) is HistoryExpired:
+            self.rules.forget(user.state, data)
             for table in self.rules.tables:
                 if before := data.before.get(table.retention):
                     self.changes.expire(table, user.id, before)

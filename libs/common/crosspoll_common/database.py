@@ -1,5 +1,7 @@
 """Connections to Postgres, and each service's schema."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import unquote, urlsplit
@@ -8,6 +10,8 @@ import asyncpg
 from asyncpg.pool import PoolConnectionProxy
 from pydantic_core import from_json
 
+from crosspoll_common.errors import Problem
+
 if TYPE_CHECKING:
     Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
     Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | PoolConnectionProxy[asyncpg.Record]
@@ -15,6 +19,7 @@ else:
     Pool, Connection = asyncpg.Pool, asyncpg.Connection | PoolConnectionProxy
 
 RUNTIME_PACKAGE = "crosspoll_common"
+TURN_PATIENCE_SECONDS = 20
 
 
 async def create_pool(url: str, size: int) -> Pool:
@@ -77,6 +82,22 @@ async def migrate(connection: Connection, schema: str, package: str) -> None:
 async def lock_schema(connection: Connection, schema: str) -> None:
     """Until the end of the transaction, nobody else changes the schema's structure."""
     await connection.execute("SELECT pg_advisory_xact_lock(hashtext($1))", f"crosspoll.{schema}")
+
+
+@asynccontextmanager
+async def exclusively(pool: Pool, work: str) -> AsyncIterator[Connection]:
+    """A connection of its own, for work that only one process may do at a time."""
+    async with pool.acquire() as connection:
+        try:
+            try:
+                lock = "SELECT pg_advisory_lock(hashtext($1))"
+                await connection.execute(lock, work, timeout=TURN_PATIENCE_SECONDS)
+            except TimeoutError:
+                raise Problem(f"Still running: {work}. Let it end, then try again.") from None
+            yield connection
+        finally:
+            with suppress(asyncpg.InterfaceError):  # It is closed already.
+                await connection.close(timeout=5)  # That frees the lock, whatever came before.
 
 
 async def _decode_jsonb(connection: "asyncpg.Connection[asyncpg.Record]") -> None:

@@ -50,6 +50,8 @@ async def host(
     gc.set_threshold(50_000, 20, 20)
     async with AsyncExitStack() as stack:
         resources = await stack.enter_async_context(connect(config))
+        if await resources.log.is_being_loaded():
+            raise Problem("An import or a restore has not finished. Let it, or run it again.")
         services = [await stack.enter_async_context(wire(resources)) for wire in wirings]
         runners = [Runner(service, resources) for service in services]
         server = _Server(_http_config(resources, runners))

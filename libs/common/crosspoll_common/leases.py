@@ -1,13 +1,12 @@
-"""Which process owns which partitions of a service, and how far each has got."""
+"""Which process owns which partitions of a service."""
 
 import time
-import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable
 from datetime import timedelta
 from uuid import uuid4
 
+from crosspoll_common.checkpoints import Checkpoint, checksum_of
 from crosspoll_common.database import Connection, Pool
-from crosspoll_common.errors import Problem
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
 from crosspoll_events.subjects import PARTITIONS
@@ -24,11 +23,14 @@ class Lease:
         self._pool, self._schema, self._owner, self._length = pool, schema, owner, length
         self._tenure = uuid4()
         self._safe_until = 0.0
-        self._checksums: set[tuple[str | None, int, int | None]] = set()
+        self._reached: set[Checkpoint] = set()
         self.checkpoints: dict[int, int] = {}
 
-    async def claim(self) -> None:
-        """Take what is free of this replica's share, and give up what is not in it."""
+    async def claim(self, inputs: Iterable[str] = ()) -> None:
+        """Take what is free of this replica's share, and give up what is not in it.
+
+        `inputs` are the event types that it reads, noted so that others can work out its lag.
+        """
         started = time.monotonic()
         async with self._pool.acquire() as connection, connection.transaction():
             share = await self._report_in(connection)
@@ -36,14 +38,14 @@ class Lease:
             rows = await connection.fetch(
                 f"""
                 UPDATE {self._schema}.partitions
-                SET owner = $1, tenure = $2, expires_at = now() + $3
+                SET owner = $1, tenure = $2, expires_at = now() + $3, inputs = $5
                 WHERE number = ANY($4) AND expires_at < now()
                 RETURNING number, checkpoint, log_identity, checksum
                 """,
-                *(self._owner, self._tenure, self._length, share),
+                *(self._owner, self._tenure, self._length, share, sorted(inputs)),
             )
         self.checkpoints = {row["number"]: row["checkpoint"] for row in rows}
-        self._checksums = {(r["log_identity"], r["checkpoint"], r["checksum"]) for r in rows}
+        self._reached = {Checkpoint.of(row) for row in rows}
         self._safe_until = started + self._length.total_seconds()
 
     async def renew(self) -> bool:
@@ -88,26 +90,13 @@ class Lease:
             checksum = CASE WHEN checkpoint < $2 THEN $3 ELSE checksum END,
             checkpoint = greatest(checkpoint, $2), log_identity = $4
             """,
-            *(last.sequence, zlib.crc32(last.body), log.identity),
+            *(last.sequence, checksum_of(last), log.identity),
         )
 
     async def check_against(self, log: EventLog) -> None:
         """Refuse to go on from a checkpoint that was reached in some other log."""
-        end = await log.last_sequence()
-        for identity, checkpoint, checksum in self._checksums:
-            record = await log.at(checkpoint) if checksum is not None else None
-            if identity not in (None, log.identity):
-                difference = "belongs to another log"
-            elif checkpoint > end:
-                difference = f"is past the end of the log ({end})"
-            elif record and zlib.crc32(record.body) != checksum:
-                difference = "was reached at another event than the log now has there"
-            else:
-                continue
-            raise Problem(
-                f"The {self._schema} service's checkpoint ({checkpoint}) {difference}. "
-                "Restore the right log, or run `crosspoll replay --rebuild` to follow this one."
-            )
+        for reached in self._reached:
+            await reached.check(self._schema, log)
 
     async def _report_in(self, connection: Connection) -> list[int]:
         others = await connection.fetch(
@@ -142,22 +131,3 @@ class Lease:
         )
         if status != f"UPDATE {len(self.checkpoints)}":
             raise LeaseLost
-
-
-async def read_checkpoints(database: Pool | Connection, schema: str) -> dict[int, int]:
-    rows = await database.fetch(f"SELECT number, checkpoint FROM {schema}.partitions")
-    return {row["number"]: row["checkpoint"] for row in rows}
-
-
-async def write_checkpoints(
-    connection: Connection, schema: str, log: EventLog, checkpoints: Mapping[int, int]
-) -> None:
-    await connection.execute(
-        f"""
-        UPDATE {schema}.partitions
-        SET checkpoint = reached.checkpoint, checksum = NULL, log_identity = $3
-        FROM unnest($1::smallint[], $2::bigint[]) AS reached (number, checkpoint)
-        WHERE partitions.number = reached.number AND partitions.checkpoint < reached.checkpoint
-        """,
-        *(list(checkpoints), list(checkpoints.values()), log.identity),
-    )

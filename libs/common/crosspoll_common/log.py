@@ -22,6 +22,7 @@ from crosspoll_events.envelope import Envelope
 
 EVENTS = "EVENTS"
 MARKS = "MARKS"
+LOADING = "_loading"
 DUPLICATE_WINDOW_SECONDS = 600
 PUBLISH_PATIENCE_SECONDS = 15
 
@@ -48,6 +49,13 @@ class EventLog:
         info = await ensure_stream(jetstream, events)
         marks = await ensure_bucket(jetstream, MARKS, replicas)
         return cls(client, (info.config.metadata or {})["identity"], marks)
+
+    async def is_being_loaded(self) -> bool:
+        """An import or a restore has begun, and has not finished."""
+        return bool(await self.marks(LOADING))
+
+    async def set_being_loaded(self, loading: bool) -> None:
+        await (self.raise_marks(LOADING, {0: 0}) if loading else self._marks.delete(LOADING))
 
     @property
     def max_event_bytes(self) -> int:
@@ -87,6 +95,14 @@ class EventLog:
                 else:
                     return
 
+    async def count_after(self, filters: Sequence[str], after: int) -> tuple[int, Record | None]:
+        """How many matching events there are, and the first of them."""
+        async with Reader(
+            self.nats, EVENTS, filters, Record.parse, after=after, follow=False
+        ) as reader:
+            first = await reader.take()
+            return (len(first) + reader.pending, first[0]) if first else (0, None)
+
     async def last_sequence(self) -> int:
         return (await self.jetstream.stream_info(EVENTS)).state.last_seq
 
@@ -98,6 +114,15 @@ class EventLog:
 
     async def at(self, sequence: int) -> Record | None:
         return await self._get(sequence=sequence)
+
+    async def erase(self, sequence: int) -> bool:
+        """Delete an event, overwriting it on disk. Returns whether it was there."""
+        try:
+            return await self.jetstream.delete_msg(EVENTS, sequence)
+        except nats.js.errors.APIError:
+            if await self.at(sequence):
+                raise
+            return False
 
     async def marks(self, service: str) -> dict[int, int]:
         """For each partition, a sequence up to which all the service's decisions are logged."""

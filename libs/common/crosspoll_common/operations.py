@@ -1,11 +1,9 @@
 """What an operator can ask of a running service: to check its projections, or rebuild them."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
-from crosspoll_common.database import Connection, lock_schema, migrate
-from crosspoll_common.errors import Problem
-from crosspoll_common.leases import read_checkpoints
+from crosspoll_common.checkpoints import read_checkpoints
+from crosspoll_common.database import Connection, exclusively, lock_schema, migrate
 from crosspoll_common.records import Record
 from crosspoll_common.replay import Replay
 from crosspoll_common.requests import Report
@@ -21,7 +19,7 @@ _START = dict.fromkeys(range(PARTITIONS), 0)
 async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:
     """Rebuild aside, up to the live checkpoints of one instant, and compare the two."""
     log, live, aside = resources.log, rules.name, f"{rules.name}_verify"
-    async with _exclusive(resources, rules.name) as connection:
+    async with exclusively(resources.postgres, f"a replay of {live}") as connection:
         # One snapshot freezes the live side, and rolling it back takes the other away.
         transaction = connection.transaction(isolation="repeatable_read")
         await transaction.start()
@@ -52,7 +50,7 @@ async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]
 async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:
     """Fill a new schema while the old one serves, then put it in the old one's place."""
     log, live, aside = resources.log, rules.name, f"{rules.name}_next"
-    async with _exclusive(resources, rules.name) as connection:
+    async with exclusively(resources.postgres, f"a replay of {live}") as connection:
         await connection.execute(f"DROP SCHEMA IF EXISTS {aside} CASCADE")
         await migrate(connection, aside, package_of(rules))
         checkpoints = _START
@@ -68,7 +66,11 @@ async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report
     yield {"checkpoint": max(checkpoints.values())}
 
 
-OPERATIONS = {"verify": verify, "rebuild": rebuild}
+async def ping(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:
+    yield {"instance": resources.config.instance}
+
+
+OPERATIONS = {"verify": verify, "rebuild": rebuild, "ping": ping}
 
 
 def subject(service: str, operation: str) -> str:
@@ -112,15 +114,3 @@ async def _compare(
 
 def _progress(records: list[Record], end: int) -> Report:
     return {"position": records[-1].sequence if records else end, "end": end}
-
-
-@asynccontextmanager
-async def _exclusive(resources: Resources, service: str) -> AsyncIterator[Connection]:
-    name = f"crosspoll.replay.{service}"
-    async with resources.postgres.acquire() as connection:
-        try:
-            if not await connection.fetchval("SELECT pg_try_advisory_lock(hashtext($1))", name):
-                raise Problem(f"Another replay of {service} is running. Wait for it to end.")
-            yield connection
-        finally:
-            await connection.close()  # That releases the lock, whatever state the session is in.

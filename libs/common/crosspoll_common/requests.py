@@ -72,3 +72,11 @@ async def ask(client: Client, subject: str, *, absent: str) -> AsyncIterator[Rep
         raise Problem(absent) from None
     finally:
         await inbox.unsubscribe()
+
+
+async def is_answered(client: Client, subject: str) -> bool:
+    try:
+        await client.request(subject, timeout=SILENCE_SECONDS)
+    except nats.errors.NoRespondersError:
+        return False
+    return True

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from crosspoll_common.projection import Change, Table
 from crosspoll_events.envelope import Envelope, Event, Firing, Origin
 from crosspoll_events.model import Model
+from crosspoll_events.runtime import HistoryExpired
 
 
 class State(BaseModel):
@@ -86,4 +87,6 @@ class Rules(Generic[S]):
     tables: tuple[Table, ...] = ()
     project: Callable[[Envelope], Iterable[Change]] = _nothing
     timer: Timer[S] | None = None
+    forget: Callable[[S, HistoryExpired], object] = _nothing
+    """Drops what is past its retention, if the state could hold on to any."""
     jobs: Callable[[S], Iterable[Job]] = _nothing

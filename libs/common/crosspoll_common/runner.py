@@ -14,6 +14,7 @@ from crosspoll_common.database import create_database, migrate
 from crosspoll_common.errors import Problem
 from crosspoll_common.leases import Lease
 from crosspoll_common.loop import Loop
+from crosspoll_common.parking import inputs_of
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import S
 from crosspoll_common.service import Service, package_of
@@ -59,7 +60,7 @@ class Runner(Generic[S]):
             lease = Lease(self._resources.postgres, self.name, config.instance, length)
             try:
                 await self._migrate()
-                await lease.claim()
+                await lease.claim(inputs_of(self.service.rules))
                 await self._hold(lease)
             except Exception as error:
                 pause = 0.1 if self._let_go() else min(pause * 2, LONGEST_PAUSE_SECONDS)

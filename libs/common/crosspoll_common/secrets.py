@@ -3,6 +3,7 @@
 import base64
 import hmac
 import os
+from contextlib import suppress
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -34,6 +35,12 @@ class Secrets:
                 "Its address was encrypted under another key. "
                 "Restore that key, or remove the source and add it again."
             ) from None
+
+    def fits(self, sealed: str, user: str) -> bool:
+        with suppress(Problem):
+            self.open(sealed, user)
+            return True
+        return False
 
     def name(self, *parts: str) -> str:
         """A short, stable name for a secret, against which a guess cannot be checked."""

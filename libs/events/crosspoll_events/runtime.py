@@ -38,6 +38,14 @@ class HistoryExpired(Event):
     """The cut-off for each kind of retention."""
 
 
+class RetentionApplied(Event):
+    """A run of retention ended. It is the `system` user's."""
+
+    retention = Retention.CONTEXT
+
+    events_deleted: int
+
+
 class StateSaved(Event):
     """The source service's whole state for a user. A rebuild takes it in place of what expired."""
 

@@ -23,9 +23,9 @@ class BadSetting(ValueError):
     """The message names the key and says what it takes."""
 
 
-def resolve(*layers: Mapping[str, str]) -> Settings:
-    """The defaults, overlaid with each layer in turn."""
-    tree = DEFAULT_SETTINGS.model_dump(by_alias=False)
+def resolve(*layers: Mapping[str, str], base: Settings = DEFAULT_SETTINGS) -> Settings:
+    """The base, overlaid with each layer in turn."""
+    tree = base.model_dump(by_alias=False)
     for layer in layers:
         for key, text in layer.items():
             *sections, leaf = _field_path(key)

@@ -21,8 +21,11 @@ def event_subject(user: str, type_name: str) -> str:
     return f"ev.{partition_of(user)}.{_token(user)}.{_token(type_name)}"
 
 
-def event_filter(*, user: str | None = None, type_name: str | None = None) -> str:
-    whose = "*.*" if user is None else f"{partition_of(user)}.{_token(user)}"
+def event_filter(
+    *, user: str | None = None, partition: int | None = None, type_name: str | None = None
+) -> str:
+    anyone = f"{'*' if partition is None else partition}.*"
+    whose = anyone if user is None else f"{partition_of(user)}.{_token(user)}"
     return f"ev.{whose}.{'*' if type_name is None else _token(type_name)}"
 
 

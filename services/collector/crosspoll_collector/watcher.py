@@ -12,8 +12,9 @@ from crosspoll_events.sources import SyncRequested
 
 LOOK_EVERY_SECONDS = 2
 _WATCHED = """
-    SELECT user_id, id, sealed_location, checked_at FROM collector.files
-    WHERE partition IN (SELECT number FROM collector.partitions WHERE owner = $1)
+    SELECT user_id, id, sealed_location, checked_at
+    FROM collector.sources_v1 JOIN collector.states USING (user_id)
+    WHERE via = 'file' AND partition IN (SELECT number FROM collector.partitions WHERE owner = $1)
 """
 
 

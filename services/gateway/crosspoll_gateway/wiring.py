@@ -1,12 +1,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from fastapi import FastAPI
 
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
-from crosspoll_gateway import accounts
+from crosspoll_gateway import accounts, retention
 from crosspoll_gateway.http import BodyLimit, explain_errors
 from crosspoll_gateway.routes import cards, deliveries, events, operating, settings, sources
 from crosspoll_gateway.rules import RULES, GatewayState
@@ -26,4 +27,4 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
         for part in (cards, deliveries, sources, settings, events, operating):
             app.include_router(part.routes, prefix="/v1")
 
-    yield Service(RULES, mount=mount)
+    yield Service(RULES, mount=mount, background=partial(retention.run_daily, resources))

@@ -1,4 +1,4 @@
-"""events export and tail."""
+"""events export, tail and import."""
 
 import sys
 from collections.abc import Iterator
@@ -11,12 +11,13 @@ import typer
 
 from crosspoll_cli.arguments import instant
 from crosspoll_cli.connection import gateway
+from crosspoll_cli.folder import Folder
 from crosspoll_cli.output import AsJson, print_json, say
 from crosspoll_common.errors import Problem
-from crosspoll_common.exports import as_line
+from crosspoll_common.exports import Selection, as_line
 
 app = typer.Typer()
-group = typer.Typer(no_args_is_help=True, help="Read the log.")
+group = typer.Typer(no_args_is_help=True, help="Follow, export and import the log.")
 app.add_typer(group, name="events")
 
 User = Annotated[str | None, typer.Option(help="Only this user's.")]
@@ -63,6 +64,39 @@ def tail(
             say(_summary(event))
 
 
+@group.command("import")
+def import_events(
+    file: Path,
+    user: User = None,
+    types: Types = None,
+    since: Since = None,
+    until: Until = None,
+    correlation: Correlation = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what this stack holds.")
+    ] = False,
+    config_file: Annotated[Path | None, typer.Option("--config")] = None,
+) -> None:
+    """Make an export the log of a stack that is stopped. Nothing in it is decided or sent again."""
+    from crosspoll_cli.loading.archive import Archive  # Reading the log needs none of the runtime.
+    from crosspoll_cli.loading.command import load_archive
+    from crosspoll_common.config import load_config
+
+    times = _instant(since, "--since"), _instant(until, "--until")
+    archive, folder = (
+        Archive(file, Selection(user, tuple(types or ()), *times, correlation)),
+        Folder.current(),
+    )
+    archive.check()
+    if archive.header:
+        raise Problem(f"{file} is a backup, not an export. `crosspoll restore` takes it.")
+    load_archive(archive, folder, load_config(folder.config_file(config_file)), replace=replace)
+
+
+def _instant(text: str | None, option: str) -> datetime | None:
+    return instant(text, option, None) if text else None
+
+
 def _events(
     user: str | None,
     types: list[str] | None,
@@ -75,13 +109,13 @@ def _events(
     selection = {
         "user": user,
         "type": types,
-        "since": since and instant(since, "--since", None).isoformat(),
-        "until": until and instant(until, "--until", None).isoformat(),
+        "since": _instant(since, "--since"),
+        "until": _instant(until, "--until"),
         "correlation": correlation,
         "follow": follow,
     }
     with gateway() as client:
-        yield from client.stream("GET", "/events", params=selection)
+        yield from client.stream("GET", "/events", params=selection, timeout=None)
 
 
 def _summary(event: dict[str, Any]) -> str:

@@ -3,11 +3,9 @@
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
 from crosspoll_cli.connection import gateway
-from crosspoll_cli.output import AsJson, print_json, say
+from crosspoll_cli.output import AsJson, print_json, progress_bar, say
 from crosspoll_common.errors import Problem
 
 app = typer.Typer()
@@ -23,11 +21,22 @@ def replay(
         bool,
         typer.Option("--rebuild", help="Rebuild aside, and put that in place of what is live."),
     ] = False,
+    what_if: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONFIG", help="Rerun the rails under a YAML file, or KEY=VALUE."),
+    ] = None,
+    user: Annotated[str | None, typer.Option(help="With --what-if: only this user.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check the projections against the log, or rebuild them. Nothing is decided or sent again."""
-    if verify + rebuild != 1:
-        raise Problem("Give one of --verify and --rebuild.")
+    """Check or rebuild the projections, or ask what if. Nothing is sent."""
+    if verify + rebuild + bool(what_if) != 1:
+        raise Problem("Give one of --verify, --rebuild and --what-if CONFIG.")
+    if (what_if and service) or (user and not what_if):
+        raise Problem("A service goes with --verify or --rebuild, and --user with --what-if.")
+    if what_if:
+        from crosspoll_cli.what_if_report import report  # It loads every service's rules.
+
+        return report(what_if, user, as_json=as_json)
     results = _run("verify" if verify else "rebuild", service)
     if as_json:
         print_json(results)
@@ -42,16 +51,15 @@ def replay(
 
 
 def _run(operation: str, service: str | None) -> list[dict[str, Any]]:
-    results, errors = [], Console(stderr=True)
-    with (
-        gateway() as client,
-        Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar,
-    ):
+    results = []
+    with gateway() as client, progress_bar() as bar:
         task = bar.add_task("Starting", total=None)
-        for report in client.stream("POST", f"/replay/{operation}", params={"service": service}):
+        for report in client.stream(
+            "POST", f"/replay/{operation}", params={"service": service}, timeout=None
+        ):
             if "checkpoint" in report:
                 results.append(report)
-            elif "position" in report:
+            else:
                 bar.update(
                     task,
                     description=report["service"],
@@ -66,9 +74,9 @@ def _summary(result: dict[str, Any]) -> str:
     if "equal" not in result:
         return f"{heading} rebuilt up to event {result['checkpoint']}"
     tables = ", ".join(
-        f"{table['table']}: {table['differing']} rows differ, such as {' '.join(table['examples'])}"
+        f"{table['table']}: {table['differing']} differ, such as {' '.join(table['examples'])}"
         if table["differing"]
-        else f"{table['rows']} {table['table']}"
+        else f"{table['table']}: {table['rows']}"
         for table in result["tables"]
     )
     verdict = "equal" if result["equal"] else "DIFFERENT"

@@ -6,6 +6,8 @@ CREATE TABLE partitions (
     -- Which log the checkpoint is in, and a checksum of the event there, if it is known.
     log_identity  text,
     checksum      bigint,
+    -- The event types that the service reads.
+    inputs        text[] NOT NULL DEFAULT '{}',
     owner         text,
     -- New at each claim. A commit names it, so a former owner's commit fails.
     tenure        uuid,
@@ -41,8 +43,11 @@ CREATE TABLE outbox (
 );
 
 CREATE VIEW progress_v1 AS
-SELECT number AS partition, checkpoint, CASE WHEN expires_at > now() THEN owner END AS owner
+SELECT number AS partition, checkpoint, log_identity, checksum, inputs,
+       CASE WHEN expires_at > now() THEN owner END AS owner
 FROM partitions;
+
+CREATE VIEW positions_v1 AS SELECT user_id, position FROM states;
 
 CREATE INDEX ON states (user_id) WHERE parked IS NOT NULL;
 

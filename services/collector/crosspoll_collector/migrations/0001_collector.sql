@@ -26,6 +26,7 @@ SELECT user_id,
        key AS id,
        value #>> '{address,label}' AS label,
        value #>> '{address,via}' AS via,
+       value #>> '{address,sealedLocation}' AS sealed_location,
        value #>> '{contents,read,kind}' AS kind,
        value #>> '{contents,read,title}' AS title,
        json_array_length(value #> '{contents,read,events}') AS events,
@@ -36,12 +37,3 @@ SELECT user_id,
        (value ->> 'broken_at')::timestamptz AS broken_at
 FROM states, json_each(state -> 'sources')
 WHERE value -> 'contents' IS NOT NULL;
-
-CREATE VIEW files AS
-SELECT user_id,
-       partition,
-       key AS id,
-       value #>> '{address,sealedLocation}' AS sealed_location,
-       (value ->> 'checked_at')::timestamptz AS checked_at
-FROM states, json_each(state -> 'sources')
-WHERE value #>> '{address,via}' = 'file';

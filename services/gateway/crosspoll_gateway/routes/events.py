@@ -1,16 +1,14 @@
 """Reading the log."""
 
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import AwareDatetime
 
 from crosspoll_client.models import Name
 from crosspoll_common.errors import Problem
-from crosspoll_common.exports import as_line, exported
+from crosspoll_common.exports import Selection, as_line, exported
 from crosspoll_common.records import Record
 from crosspoll_common.resources import Resources
 from crosspoll_events import EVENT_TYPES
@@ -19,29 +17,6 @@ from crosspoll_gateway.access import Signed
 from crosspoll_gateway.http import JsonLines, take_unless_closing
 
 routes = APIRouter(tags=["log"])
-
-
-@dataclass(frozen=True)
-class Selection:
-    since: datetime | None
-    until: datetime | None
-    correlation: str | None
-
-    def lines(self, records: list[Record]) -> bytes:
-        return b"\n".join(as_line(event) for event in map(exported, records) if self._has(event))
-
-    def _has(self, event: dict[str, Any]) -> bool:
-        if self.correlation and event.get("correlationId") != self.correlation:
-            return False
-        if not (self.since or self.until):
-            return True
-        try:
-            time = datetime.fromisoformat(event["time"])
-            return not (self.since and time < self.since) and not (
-                self.until and time >= self.until
-            )
-        except (KeyError, TypeError, ValueError):
-            return False
 
 
 @routes.get("/events", response_class=JsonLines)
@@ -72,7 +47,7 @@ async def read_events(
     lines = _lines(
         caller.resources,
         filters or [event_filter(user=whose)],
-        Selection(since, until, correlation),
+        Selection(since=since, until=until, correlation=correlation),
         after,
         None if follow else end,
     )
@@ -82,10 +57,15 @@ async def read_events(
 async def _lines(
     resources: Resources, filters: list[str], selection: Selection, after: int, end: int | None
 ) -> AsyncGenerator[bytes, None]:
+    def chosen(records: list[Record]) -> bytes:
+        return b"\n".join(
+            as_line(event) for event in map(exported, records) if selection.has(event)
+        )
+
     if end is not None:
         async for records in resources.log.read(filters, after, end):
-            yield selection.lines(records)
+            yield chosen(records)
         return
     async with resources.log.follow(filters, after) as reader:
         while True:
-            yield selection.lines(await take_unless_closing(reader, resources))
+            yield chosen(await take_unless_closing(reader, resources))

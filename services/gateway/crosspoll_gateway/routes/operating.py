@@ -7,13 +7,20 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException
 
 from crosspoll_client.models import Credentials, Name, NewUser
+from crosspoll_client.operating import Expiry, Finding, ParkedChoice, ParkedEvent, Released, Status
 from crosspoll_common import operations, requests
+from crosspoll_common.backups import backup_lines
+from crosspoll_common.database import exclusively
 from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import SERVICES
-from crosspoll_gateway import accounts
+from crosspoll_events.runtime import ParkedEventRetried, ParkedEventSkipped
+from crosspoll_gateway import accounts, retention
 from crosspoll_gateway.access import Operator
+from crosspoll_gateway.doctor import examine
 from crosspoll_gateway.http import JsonLines
+from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.status import parked_events, status
 
 routes = APIRouter(tags=["operating"])
 
@@ -31,6 +38,57 @@ async def issue_token(caller: Operator, user: Name) -> Credentials:
     if not await accounts.user_exists(caller.resources, user):
         raise HTTPException(404, f"There is no user {user}. `crosspoll user add` makes one.")
     return Credentials(user=user, token=await accounts.issue_token(caller.resources, user))
+
+
+@routes.get("/status")
+async def get_status(caller: Operator) -> Status:
+    return await status(caller.resources)
+
+
+@routes.get("/doctor")
+async def doctor(caller: Operator) -> list[Finding]:
+    return await examine(caller.resources)
+
+
+@routes.post("/retention")
+async def apply_retention(caller: Operator) -> Expiry:
+    return await retention.expire(caller.resources)
+
+
+@routes.get("/backup", response_class=JsonLines)
+async def backup(caller: Operator) -> JsonLines:
+    async def lines() -> AsyncGenerator[bytes, None]:
+        # Retention could delete an event that is not yet copied, for a snapshot that never will be.
+        async with exclusively(caller.resources.postgres, retention.LOCK):
+            async for line in backup_lines(caller.resources):
+                yield line
+
+    return JsonLines(lines())
+
+
+@routes.get("/parked")
+async def list_parked(caller: Operator) -> list[ParkedEvent]:
+    return await parked_events(caller.resources)
+
+
+@routes.post("/parked/{how}")
+async def release_parked(
+    caller: Operator, how: Literal["retry", "skip"], choice: ParkedChoice
+) -> Released:
+    """Try the event again, or pass over it for good. Either way, those behind it then follow."""
+    resources, wanted = caller.resources, choice.model_dump(exclude_none=True).items()
+    chosen = [event for event in await parked_events(resources) if wanted <= dict(event).items()]
+    release = ParkedEventRetried if how == "retry" else ParkedEventSkipped
+    sequences = [
+        await submit(resources, event.user, release(service=event.service, sequence=event.sequence))
+        for event in chosen
+    ]
+    for event, sequence in zip(chosen, sequences, strict=True):
+        if not await taken_in(resources, event.service, event.user, sequence):
+            raise HTTPException(504, f"It is noted, but {event.service} has not got to it yet.")
+    affected = {(event.service, event.user) for event in chosen}
+    again = [e for e in await parked_events(resources) if (e.service, e.user) in affected]
+    return Released(released=tuple(chosen), parked_again=tuple(again))
 
 
 @routes.post("/replay/{operation}", response_class=JsonLines)

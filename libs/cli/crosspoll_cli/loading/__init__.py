@@ -1,0 +1,1 @@
+"""Filling an empty log from an export or a backup."""

@@ -1,0 +1,117 @@
+"""Writes an archive into an empty log.
+
+JetStream numbers the events anew, so each reference to a sequence is rewritten. Where an event
+that others refer to is missing, a stand-in takes its number and is then deleted.
+"""
+
+import asyncio
+import base64
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import asyncpg
+import nats.js.errors
+from pydantic_core import to_json
+
+from crosspoll_cli.loading.archive import Archive, references
+from crosspoll_common import operations, requests
+from crosspoll_common.config import Config
+from crosspoll_common.errors import Problem
+from crosspoll_common.log import EventLog
+from crosspoll_common.resources import Resources, connect
+from crosspoll_common.service import SERVICES
+from crosspoll_events.accounts import SettingsChanged, UserAdded
+from crosspoll_events.runtime import RetentionApplied
+from crosspoll_events.subjects import PARTITIONS, SYSTEM_USER, event_filter, event_subject
+from crosspoll_gateway.routes.deliveries import CURSORS
+
+IN_FLIGHT = 200
+_STREAMS = ("EVENTS", "KV_MARKS", "DELIVERY", f"KV_{CURSORS}", "OBJ_DOCUMENTS")
+_STAND_IN = event_subject(SYSTEM_USER, "missing")
+# All that a stack logs by merely having been started.
+_UNUSED = {
+    ("owner", UserAdded.name),
+    ("owner", SettingsChanged.name),
+    (SYSTEM_USER, RetentionApplied.name),
+}
+
+
+async def load(
+    archive: Archive, config: Config, *, replace: bool, advance: Callable[[int], None]
+) -> None:
+    async with connect(config) as resources:
+        await _refuse_if_running(resources)
+        if not (
+            replace or await resources.log.is_being_loaded() or await _is_unused(resources.log)
+        ):
+            raise Problem(
+                "This stack's log is not empty. Set CROSSPOLL_DATA to a new folder, "
+                "or add --replace to discard all that this one holds."
+            )
+        await _empty(resources)
+    async with connect(config) as resources:
+        log, places = resources.log, sorted({*archive.sequences, *archive.mentioned})
+        await log.set_being_loaded(True)
+        await _publish(log, _renumbered(archive, places), advance)
+        while stand_in := await log.next(_STAND_IN, 0):
+            await log.erase(stand_in.sequence)
+        for user, content in archive.documents():
+            await resources.documents.put(user, content)
+        for service in SERVICES:
+            # An export says nothing of what was decided, so all of it is taken to be history.
+            marks = dict.fromkeys(range(PARTITIONS), places[-1])
+            marks = archive.header.marks.get(service, {}) if archive.header else marks
+            await log.raise_marks(service, {p: bisect_right(places, at) for p, at in marks.items()})
+        await log.set_being_loaded(False)
+
+
+def _renumbered(archive: Archive, places: list[int]) -> Iterator[tuple[str, bytes]]:
+    written = 0
+    for event in archive.events():
+        place = bisect_right(places, event.pop("sequence"))
+        yield from [(_STAND_IN, b"")] * (place - written - 1)
+        written = place
+        for holder in references(event):
+            holder["sequence"] = bisect_right(places, holder["sequence"])
+        body = base64.b64decode(event["unreadable"]) if "unreadable" in event else to_json(event)
+        yield event_subject(event["user"], event["type"]), body
+    yield from [(_STAND_IN, b"")] * (len(places) - written)
+
+
+async def _publish(
+    log: EventLog, messages: Iterator[tuple[str, bytes]], advance: Callable[[int], None]
+) -> None:
+    last = 0
+    while some := list(islice(messages, IN_FLIGHT)):
+        if any(len(body) > log.max_event_bytes for _, body in some):
+            raise Problem("An event is too large for this NATS. Set max_payload: 8MB on it.")
+        sending = (log.jetstream.publish(subject, body, timeout=60) for subject, body in some)
+        numbers = [ack.seq for ack in await asyncio.gather(*sending)]
+        if numbers != list(range(last + 1, last + len(some) + 1)):
+            raise Problem("Something else is writing to the log. Stop it, and run this again.")
+        last = numbers[-1]
+        advance(sum(subject != _STAND_IN for subject, _ in some))
+
+
+async def _refuse_if_running(resources: Resources) -> None:
+    for service in SERVICES:
+        if await requests.is_answered(resources.log.nats, operations.subject(service, "ping")):
+            raise Problem(f"The {service} service is running. Stop every service first.")
+
+
+async def _is_unused(log: EventLog) -> bool:
+    async for records in log.read([event_filter()], 0, await log.last_sequence()):
+        if any((record.user, record.type) not in _UNUSED for record in records):
+            return False
+    return True
+
+
+async def _empty(resources: Resources) -> None:
+    with suppress(asyncpg.InvalidCatalogNameError):
+        for service in SERVICES:
+            await resources.postgres.execute(f"DROP SCHEMA IF EXISTS {service} CASCADE")
+    for stream in _STREAMS:
+        with suppress(nats.js.errors.NotFoundError):
+            await resources.log.jetstream.delete_stream(stream)

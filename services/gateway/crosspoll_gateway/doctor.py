@@ -1,0 +1,143 @@
+"""Looks for what is wrong with a running stack."""
+
+from collections.abc import AsyncIterator
+from datetime import timedelta
+from typing import Literal
+
+from crosspoll_client.operating import Finding
+from crosspoll_common import clock
+from crosspoll_common.batch import MAX_EVENT_BYTES
+from crosspoll_common.checkpoints import Checkpoint
+from crosspoll_common.errors import Problem
+from crosspoll_common.log import EVENTS
+from crosspoll_common.resources import Resources
+from crosspoll_gateway import retention
+from crosspoll_gateway.status import started_services, status
+
+OLDEST_NATS = (2, 10)
+CLOCKS_AGREE_WITHIN = timedelta(seconds=2)
+LAG_SECONDS_THAT_HURT = 30
+
+
+async def examine(resources: Resources) -> list[Finding]:
+    findings = []
+    for name, examination in _EXAMINATIONS.items():
+        try:
+            findings += [finding async for finding in examination(resources)]
+        except Exception as error:
+            detail = f"It cannot be checked ({type(error).__name__}). Is its server running?"
+            findings.append(Finding(check=name, level="failure", detail=detail))
+    return findings
+
+
+def _finding(
+    check: str,
+    well: bool,
+    if_well: str,
+    if_not: str,
+    level: Literal["warning", "failure"] = "failure",
+) -> Finding:
+    return Finding(check=check, level="ok" if well else level, detail=if_well if well else if_not)
+
+
+async def _nats(resources: Resources) -> AsyncIterator[Finding]:
+    log, wanted = resources.log, resources.config.nats_replicas
+    version, stream = log.nats.connected_server_version, await log.jetstream.stream_info(EVENTS)
+    yield _finding(
+        "nats",
+        (version.major, version.minor) >= OLDEST_NATS,
+        f"{version.major}.{version.minor}.{version.patch}, with {stream.state.messages:,} events "
+        f"in {stream.state.bytes / 1e6:,.1f} MB",
+        "It is older than 2.10. Upgrade it.",
+    )
+    if log.max_event_bytes < MAX_EVENT_BYTES:
+        detail = "A large calendar will not fit in an event. Set max_payload: 8MB on the server."
+        yield Finding(check="nats", level="warning", detail=detail)
+    peers = (stream.cluster.replicas or []) if stream.cluster else []
+    if (copies := 1 + sum(bool(peer.current) for peer in peers)) < wanted:
+        detail = f"The log has {copies} of {wanted} copies. Bring the other NATS nodes back."
+        yield Finding(check="nats", level="warning", detail=detail)
+
+
+async def _postgres(resources: Resources) -> AsyncIterator[Finding]:
+    before = clock.now()
+    [(version, time)] = await resources.postgres.fetch(
+        "SELECT current_setting('server_version'), now()"
+    )
+    yield Finding(check="postgres", level="ok", detail=version)
+    yield _finding(
+        "clock",
+        before - CLOCKS_AGREE_WITHIN < time < clock.now() + CLOCKS_AGREE_WITHIN,
+        "the gateway and Postgres agree",
+        f"The gateway and Postgres differ by {abs(time - before)}. Turn time synchronisation on.",
+        "warning",
+    )
+
+
+async def _redis(resources: Resources) -> AsyncIterator[Finding]:
+    yield Finding(
+        check="redis", level="ok", detail=str((await resources.redis.info())["redis_version"])
+    )
+
+
+async def _services(resources: Resources) -> AsyncIterator[Finding]:
+    current, started = await status(resources), await started_services(resources)
+    for service in current.services:
+        troubles = []
+        if service.name in started:
+            rows = await resources.postgres.fetch(f"SELECT * FROM {service.name}.progress_v1")
+            try:
+                for checkpoint in set(map(Checkpoint.of, rows)):
+                    await checkpoint.check(service.name, resources.log)
+            except Problem as mismatch:
+                troubles.append(str(mismatch))
+        if unowned := current.partitions - service.partitions_owned:
+            troubles.append(f"{unowned} partitions have no owner. Start it, or see why it stops.")
+        if service.lag_seconds > LAG_SECONDS_THAT_HURT:
+            troubles.append(f"It is {service.lag_seconds:.0f} s behind. See its log; add replicas.")
+        if service.parked_users:
+            troubles.append(f"{service.parked_users} users are parked: `crosspoll parked list`.")
+        well = f"its checkpoint matches the log; {service.lag_events} events wait"
+        yield _finding(service.name, not troubles, well, " ".join(troubles))
+
+
+async def _sources(resources: Resources) -> AsyncIterator[Finding]:
+    rows = await resources.postgres.fetch(
+        "SELECT user_id, sealed_location, problem FROM collector.sources_v1"
+    )
+    locked = sum(not resources.secrets.fits(row["sealed_location"], row["user_id"]) for row in rows)
+    yield _finding(
+        "key",
+        not locked,
+        f"it opens all {len(rows)} sources",
+        f"{locked} sources were encrypted under another key. Restore that key, or add them again.",
+    )
+    failing = sorted({row["user_id"] for row in rows if row["problem"]})
+    yield _finding(
+        "sources",
+        not failing,
+        "none is failing",
+        f"Some fail for {', '.join(failing[:10])}. `crosspoll source list` tells each user why.",
+        "warning",
+    )
+
+
+async def _retention(resources: Resources) -> AsyncIterator[Finding]:
+    last = await retention.last_run(resources.log)
+    yield _finding(
+        "retention",
+        last is not None and clock.now() - last < 2 * retention.RUN_EVERY,
+        f"it last ran at {last:%Y-%m-%d %H:%M} UTC" if last else "",
+        "It has not run in the last two days. Try `crosspoll expire`.",
+        "warning",
+    )
+
+
+_EXAMINATIONS = {
+    "nats": _nats,
+    "postgres": _postgres,
+    "redis": _redis,
+    "services": _services,
+    "sources": _sources,
+    "retention": _retention,
+}

@@ -1,0 +1,161 @@
+"""Deletes what has been kept for long enough, once no service needs it for a rebuild."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+import structlog
+from prometheus_client import Counter
+
+from crosspoll_client.operating import Expiry
+from crosspoll_common import clock
+from crosspoll_common.batch import describe
+from crosspoll_common.database import exclusively
+from crosspoll_common.errors import Problem
+from crosspoll_common.exports import time_of
+from crosspoll_common.log import EventLog
+from crosspoll_common.records import Record
+from crosspoll_common.resources import Resources
+from crosspoll_common.service import SERVICES
+from crosspoll_events import EVENT_TYPES
+from crosspoll_events.envelope import UnreadableEvent
+from crosspoll_events.runtime import HistoryExpired, RetentionApplied, StateSaved
+from crosspoll_events.subjects import SYSTEM_USER, event_filter
+from crosspoll_gateway.accounts import settings_of
+from crosspoll_gateway.inbox import submit
+
+logger = structlog.get_logger()
+
+DELETED = Counter("crosspoll_events_expired", "Events that retention has deleted.")
+
+LOCK = "a backup or a run of retention"
+RUN_EVERY = timedelta(days=1)
+LOOK_EVERY_SECONDS = 3_600
+SNAPSHOT_PATIENCE_SECONDS = 15
+# Events are nearly in order of time. A few from a wrong clock must not end the search.
+YOUNG_EVENTS_THAT_END_A_SEARCH = 5_000
+
+Cutoffs = dict[str, datetime]
+
+
+async def run_daily(resources: Resources) -> None:
+    pause = 1
+    while True:
+        await asyncio.sleep(pause)
+        try:
+            last = await last_run(resources.log)
+            if last is None or abs(clock.now() - last) >= RUN_EVERY:
+                await expire(resources)
+            pause = LOOK_EVERY_SECONDS
+        except Exception as error:  # Another replica is at it, or a server is down.
+            logger.info("retention put off", why=describe(error))
+            pause = min(pause * 4, LOOK_EVERY_SECONDS)
+
+
+async def last_run(log: EventLog) -> datetime | None:
+    record = await log.last(event_filter(user=SYSTEM_USER, type_name=RetentionApplied.name))
+    return record and time_of(record)
+
+
+async def expire(resources: Resources) -> Expiry:
+    log = resources.log
+    async with exclusively(resources.postgres, LOCK):
+        cutoffs = await _cutoffs(resources, clock.now())
+        expired = await _find_expired(log, cutoffs)
+        events = uploads = 0
+        asked = {
+            user: await submit(resources, user, HistoryExpired(before=cutoffs[user]))
+            for user in expired
+        }
+        saved, superseded = await _await_snapshots(log, asked)
+        for user in saved:
+            events += await _delete(log, [*expired[user], *superseded[user]])
+            uploads += await _delete_unused_uploads(resources, user, asked[user])
+        postponed = tuple(user for user in asked if user not in saved)
+        await submit(resources, SYSTEM_USER, RetentionApplied(events_deleted=events))
+    logger.info("retention applied", events=events, uploads=uploads, postponed=len(postponed))
+    return Expiry(events_deleted=events, uploads_deleted=uploads, users_postponed=postponed)
+
+
+async def _cutoffs(resources: Resources, now: datetime) -> dict[str, Cutoffs]:
+    users = [row["id"] for row in await resources.postgres.fetch("SELECT id FROM gateway.users")]
+    return {
+        user: {
+            kind: now - timedelta(days=days)
+            for kind, days in (await settings_of(resources, user)).settings.retention
+        }
+        for user in (*users, SYSTEM_USER)
+    }
+
+
+async def _find_expired(log: EventLog, cutoffs: Mapping[str, Cutoffs]) -> dict[str, list[int]]:
+    latest = max(cutoff for kinds in cutoffs.values() for cutoff in kinds.values())
+    expired: dict[str, list[int]] = defaultdict(list)
+    time, young = latest, 0
+    async for records in log.read([event_filter()], 0, await log.last_sequence()):
+        for record in records:
+            time = time_of(record) or time  # What is unreadable is as old as its neighbour.
+            young = young + 1 if time >= latest else 0
+            if kind := EVENT_TYPES.get(record.type):
+                cutoff = cutoffs.get(record.user, {}).get(kind.retention)
+                if cutoff and time < cutoff:
+                    expired[record.user].append(record.sequence)
+        if young >= YOUNG_EVENTS_THAT_END_A_SEARCH:
+            break
+    return expired
+
+
+async def _await_snapshots(
+    log: EventLog, asked: Mapping[str, int]
+) -> tuple[list[str], dict[str, list[int]]]:
+    """The users whose state every service has saved anew, and each user's older snapshots."""
+    missing = {user: set(SERVICES) for user in asked}
+    superseded: dict[str, list[int]] = defaultdict(list)
+    async with log.follow([event_filter(type_name=StateSaved.name)], 0) as reader:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SNAPSHOT_PATIENCE_SECONDS) as patience:
+                while any(missing.values()):
+                    for record in await reader.take():
+                        patience.reschedule(
+                            asyncio.get_running_loop().time() + SNAPSHOT_PATIENCE_SECONDS
+                        )
+                        if record.user in asked and record.sequence < asked[record.user]:
+                            superseded[record.user].append(record.sequence)
+                        elif record.user in asked:
+                            missing[record.user].discard(_saver(record, asked[record.user]))
+    return [user for user, services in missing.items() if not services], superseded
+
+
+def _saver(record: Record, asked_at: int) -> str | None:
+    with suppress(UnreadableEvent):
+        event = record.event()
+        if event.decided_at and event.decided_at[0] >= asked_at:
+            return event.source
+    return None
+
+
+async def _delete(log: EventLog, sequences: Iterable[int]) -> int:
+    count = 0
+    for sequence in sequences:
+        count += await log.erase(sequence)
+    DELETED.inc(count)
+    return count
+
+
+async def _delete_unused_uploads(resources: Resources, user: str, asked_at: int) -> int:
+    # In one statement, so that a collector which is being rebuilt cannot seem to need none.
+    [(current, sealed)] = await resources.postgres.fetch(
+        """
+        SELECT (SELECT position >= $2 FROM collector.positions_v1 WHERE user_id = $1),
+               ARRAY(SELECT sealed_location FROM collector.sources_v1
+                     WHERE user_id = $1 AND via = 'upload')
+        """,
+        *(user, asked_at),
+    )
+    try:
+        in_use = {resources.secrets.open(location, user) for location in sealed}
+    except Problem:  # The key is wrong for now.
+        return 0
+    return await resources.documents.prune(user, in_use, clock.now() - RUN_EVERY) if current else 0
