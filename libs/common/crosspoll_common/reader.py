@@ -19,7 +19,7 @@ from nats.js import api
 
 T = TypeVar("T")
 
-PULL_MESSAGES = 2_000
+PULL_MESSAGES = 1_000
 PULL_BYTES = 16 * 1024 * 1024
 PULL_SECONDS = 4
 _ORDINARY_ENDS = ("No Messages", "Request Timeout", "Exceeds MaxBytes", "Batch Completed")
@@ -70,6 +70,8 @@ class Reader(Generic[T]):
                     await self._news.wait()
             except TimeoutError:  # Not even the end of the pull: the consumer is gone.
                 self._broken = True
+        if self._received and self.pending and not self._credit and not self._broken:
+            await self._pull()  # The server reads on while the caller works.
         taken, self._received, self._received_bytes = self._received, [], 0
         return taken
 
@@ -124,14 +126,16 @@ class Reader(Generic[T]):
         if self._broken:
             return
         if message.reply:
-            await self._accept(message)
+            self._accept(message)
+            if not self._credit and self._has_room():
+                await self._pull()
         elif message.subject == f"_INBOX.{self._consumer}.{self._pulls}":
             self._end_pull(message.headers or {})
         else:
             return
         self._news.set()
 
-    async def _accept(self, message: Msg) -> None:
+    def _accept(self, message: Msg) -> None:
         # The reply subject is $JS.ACK.stream.consumer.tries.sequence.delivered.time.pending.
         _, sequence, delivered, _, pending = message.reply.rsplit(".", 4)
         self._delivered += 1
@@ -142,9 +146,9 @@ class Reader(Generic[T]):
         self._received.append(self._parse(self.position, message.subject, message.data))
         self._received_bytes += len(message.data)
         self._credit -= 1
-        has_room = len(self._received) <= PULL_MESSAGES and self._received_bytes < PULL_BYTES
-        if not self._credit and has_room:
-            await self._pull()  # The server reads on while the caller works.
+
+    def _has_room(self) -> bool:
+        return len(self._received) <= PULL_MESSAGES and self._received_bytes < PULL_BYTES
 
     def _end_pull(self, headers: dict[str, str]) -> None:
         ordinary = headers.get(api.Header.DESCRIPTION, "").endswith(_ORDINARY_ENDS)

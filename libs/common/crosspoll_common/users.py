@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Generic
+from typing import Annotated, Generic
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
 
 from crosspoll_common.rules import Job, Rules, S
 from crosspoll_events.envelope import Envelope
 
 REMEMBERED_INPUTS = 64
+
+# A list in JSON. In memory, a look-up need not compare with each id.
+OrderedIds = Annotated[dict[str, None], BeforeValidator(dict.fromkeys), PlainSerializer(list)]
 
 
 class Seen(BaseModel):
@@ -20,7 +23,7 @@ class Seen(BaseModel):
     """
 
     decisions: dict[str, tuple[int, int]] = Field(default_factory=dict)
-    inputs: list[str] = Field(default_factory=list)
+    inputs: OrderedIds = Field(default_factory=dict)
 
     def admit(self, event: Envelope) -> bool:
         """Note the event, and say whether it is new."""
@@ -28,11 +31,13 @@ class Seen(BaseModel):
             if place <= self.decisions.get(event.source, (0, 0)):
                 return False
             self.decisions[event.source] = place
-        elif event.id in self.inputs:
+            return True
+        inputs = self.inputs
+        if event.id in inputs:
             return False
-        else:
-            self.inputs.append(event.id)
-            del self.inputs[:-REMEMBERED_INPUTS]
+        inputs[event.id] = None
+        if len(inputs) > REMEMBERED_INPUTS:
+            del inputs[next(iter(inputs))]
         return True
 
 
