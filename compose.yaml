@@ -60,7 +60,7 @@ services:
       SYS_PASSWORD: '"${NATS_SYS_PASSWORD:?}"'
       AUTH_PASSWORD: '"${NATS_AUTH_PASSWORD:?}"'
     volumes:
-      - ./deploy/k8s/components/nats:/etc/nats:ro
+      - ./deploy/k8s/components/nats/node.conf:/etc/nats/node.conf:ro
       - nats:/data
 
   postgres:

@@ -1,0 +1,117 @@
+# For `promtool test rules`. Each case lists every alert that fires, so silence is tested too.
+rule_files: [../../deploy/monitoring/alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a service is down when no replica reports, even if none ever did
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_partitions_owned{service="collector"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="predictor"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="safety"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="feedback"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="gateway"}', values: 16x4 stale}
+    promql_expr_test:
+      - expr: &firing count by (alertname, service) (ALERTS{alertstate="firing"})
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="CrosspollServiceDown", service="router"}', value: 1}
+      - expr: *firing
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="CrosspollServiceDown", service="router"}', value: 1}
+          - {labels: '{alertname="CrosspollServiceDown", service="gateway"}', value: 1}
+
+  - name: unowned partitions or a loop that keeps failing stall a service, and a handover does not
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_partitions_owned{service="safety", instance="a"}', values: 8x10}
+      - {series: 'crosspoll_partitions_owned{service="safety", instance="b"}', values: 0x10}
+      - {series: 'crosspoll_partitions_owned{service="router"}', values: 16x10}
+      - {series: 'crosspoll_loop_restarts_total{service="router"}', values: 0+10x10}
+      - {series: 'crosspoll_partitions_owned{service="gateway", instance="a"}', values: 8x10}
+      - {series: 'crosspoll_partitions_owned{service="gateway", instance="b"}', values: 8x5 0 8x3}
+      - {series: 'crosspoll_loop_restarts_total{service="gateway"}', values: 0x5 3x4}
+    promql_expr_test:
+      # These cases leave most services out.
+      - expr: &others >-
+          count by (alertname, service) (ALERTS{alertstate="firing", alertname!~".*Down"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="CrosspollServiceStalled", service="safety"}', value: 1}
+          - {labels: '{alertname="CrosspollServiceStalled", service="router"}', value: 1}
+
+  - name: one missed reminder fires for fifteen minutes, and one held back by a rail does not
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_verdicts_total{verdict="suppressed", reason="missed"}', values: 0x30 1x30}
+      - {series: 'crosspoll_verdicts_total{verdict="held", reason="quiet_hours"}', values: 0+1x60}
+    promql_expr_test:
+      - {expr: *others, eval_time: 30m, exp_samples: []}
+      - expr: *others
+        eval_time: 33m
+        exp_samples: &missed [{labels: '{alertname="CrosspollRemindersMissed"}', value: 1}]
+      - {expr: *others, eval_time: 50m, exp_samples: []}
+
+  - name: cards that lapsed before a new pod was first scraped count
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_cards_lapsed_total{instance="new"}', values: _x30 2x30}
+    promql_expr_test:
+      - {expr: *others, eval_time: 33m, exp_samples: *missed}
+      - {expr: *others, eval_time: 50m, exp_samples: []}
+
+  - name: a reminder is late after two minutes
+    interval: 1m
+    input_series:
+      - {series: crosspoll_reminder_delay_seconds_count, values: 0+1x40}
+      - {series: 'crosspoll_reminder_delay_seconds_bucket{le="30.0"}', values: 0x40}
+      - {series: 'crosspoll_reminder_delay_seconds_bucket{le="120.0"}', values: 0+1x30 30+1x9}
+    promql_expr_test:
+      - {expr: *others, eval_time: 30m, exp_samples: []}
+      - expr: *others
+        eval_time: 33m
+        exp_samples: [{labels: '{alertname="CrosspollRemindersLate"}', value: 1}]
+
+  - name: a timer that stays overdue fires, and one that catches up does not
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_timer_overdue_seconds{service="predictor"}', values: 0+60x6}
+      - {series: 'crosspoll_timer_overdue_seconds{service="collector"}', values: 0x4 150 150}
+    promql_expr_test:
+      - expr: *others
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="CrosspollTimersOverdue", service="predictor"}', value: 1}
+
+  - name: lasting lag fires, and a burst does not
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_lag_events{service="safety"}', values: 2000x6}
+      - {series: 'crosspoll_lag_events{service="router"}', values: 0x3 9000 5000 2000}
+    promql_expr_test:
+      - expr: *others
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="CrosspollLagging", service="safety"}', value: 1}]
+
+  - name: a user parked for five minutes fires once, however many replicas report it
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_parked_age_seconds{service="router", instance="a"}', values: 0+60x6}
+      - {series: 'crosspoll_parked_age_seconds{service="router", instance="b"}', values: 0+60x6}
+    promql_expr_test:
+      - {expr: *others, eval_time: 5m, exp_samples: []}
+      - expr: *others
+        eval_time: 6m
+        exp_samples: [{labels: '{alertname="CrosspollUserParked", service="router"}', value: 1}]
+
+  - name: a source that stays stale fires
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_sources{health="fresh"}', values: 9x40}
+      - {series: 'crosspoll_sources{health="stale"}', values: 0x19 1x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 30m, exp_samples: []}
+      - expr: *others
+        eval_time: 36m
+        exp_samples: [{labels: '{alertname="CrosspollSourcesStale"}', value: 1}]

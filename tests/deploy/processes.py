@@ -1,0 +1,73 @@
+"""Background processes that end with the tests."""
+
+import signal
+import subprocess
+import warnings
+from pathlib import Path
+
+from crosspoll_cli.stack.command import Command
+from tests.support.stack import wait_for
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def run(*command, **options):
+    """What the command printed, on both streams if it failed."""
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise Failed(done.stdout + done.stderr)
+    return done.stdout
+
+
+class Failed(Exception):
+    pass
+
+
+class Processes:
+    def __init__(self, folder):
+        self.folder = folder
+        self._running = {}
+        self._commands = {}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for name, process in reversed(self._running.items()):
+            # Postgres has children and shared memory to clear up. The others can simply go.
+            process.send_signal(signal.SIGINT if "postgres" in name else signal.SIGKILL)
+            process.wait()
+
+    def start(self, name, command, env=None, identity="unchanged"):
+        """With `env` and nothing else, so that no setting or proxy of this machine's leaks in."""
+        variables = [f"{key}={value}" for key, value in (env or {}).items()]
+        self._commands[name] = Command(["env", "-i", *variables, *command], identity)
+        self._spawn(name)
+
+    def stop(self, name):
+        process = self._running.pop(name)
+        process.terminate()
+        process.wait(60)
+
+    def wait_for(self, condition, restarts=0):
+        """A process that ends meanwhile fails the test, unless it may be started again."""
+        ended = []
+
+        def met():
+            for name, process in self._running.items():
+                if process.poll() is not None:
+                    ended.append(name)
+                    report = f"{name} ended:\n{self._log(name).read_text()[-2000:]}"
+                    assert ended.count(name) <= restarts, report
+                    warnings.warn(report, stacklevel=1)
+                    self._spawn(name)
+            return condition()
+
+        return wait_for(met, patience=180)
+
+    def _spawn(self, name):
+        with self._log(name).open("wb") as log:
+            self._running[name] = self._commands[name].spawn(log)
+
+    def _log(self, name):
+        return self.folder / f"{name}.log"
