@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run demo install test lint proto bench lock clean
+.PHONY: run demo install test lint chaos proto bench lock clean
 
 run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
 	@exec $(BIN)/crosspoll up $(ARGS)
@@ -24,6 +24,9 @@ lint: .venv/.installed-dev  ## Style, types, import rules and the wire contract.
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m tools.proto check
+
+chaos: .venv/.installed-dev  ## Faults under load, then the checker. ARGS="--seed 7" varies them.
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 proto: .venv/.installed-dev  ## Write proto/ from the event models.
 	$(BIN)/python -m tools.proto write

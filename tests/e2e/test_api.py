@@ -6,7 +6,8 @@ import pytest
 from crosspoll_client import ClientError, Proposal
 from tests.support.calendars import calendar
 from tests.support.feeds import Feed
-from tests.support.stack import wait_for
+from tests.support.manual import samples
+from tests.support.stack import Stack, wait_for
 
 
 def routes(stack):
@@ -137,3 +138,23 @@ def test_health_and_metrics_cover_every_service(stack):
         'crosspoll_partitions_owned{service="router"} 16.0'
         in httpx.get(f"{stack.url}/metrics").text
     )
+
+
+def test_the_manuals_plugin_and_device_work(stack, me):
+    device, plugin = samples("api.md")
+    for sample in (plugin, device):
+        exec(sample, {"url": stack.url, "token": me.token})
+    assert [card.status for card in wait_for(me.client.cards)] == ["accepted"]
+
+
+def test_too_many_requests_are_refused(tmp_path):
+    with (
+        Stack(tmp_path / "data", CROSSPOLL_REQUESTS_PER_MINUTE="20") as stack,
+        stack.client() as client,
+    ):
+        other = client.add_user("other")
+        with pytest.raises(ClientError, match="over 20 requests"):  # noqa: PT012
+            for _ in range(21):
+                client.me()
+        with stack.client(other.token) as unaffected:
+            assert unaffected.me().user == "other"

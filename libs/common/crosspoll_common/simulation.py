@@ -28,7 +28,7 @@ class Simulation:
         self.now = start
         self.log: list[Record] = []
         self.users = {rules.name: User(user, rules.state()) for rules in services}
-        self._services, self._workers, self._user = services, workers, user
+        self.services, self._workers, self._user = services, workers, user
         self._readers: dict[str, list[Rules[Any]]] = defaultdict(list)
         for rules in services:
             for kind in rules.consumes:
@@ -45,9 +45,7 @@ class Simulation:
 
     def run_until(self, end: datetime) -> None:
         """Fire every timer that is due before `end`, each at its time."""
-        while timers := [
-            (due, rules) for rules in self._services if (due := self._due(rules, end))
-        ]:
+        while timers := [(due, rules) for rules in self.services if (due := self._due(rules, end))]:
             due, rules = min(timers, key=lambda timer: timer[0])
             assert rules.timer
             self.now = max(self.now, due)

@@ -7,6 +7,8 @@ from crosspoll_events.settings import Settings
 
 
 class UserAdded(Event):
+    """Someone can now use this stack."""
+
     retention = Retention.FOREVER
 
     operator: bool = False
@@ -14,6 +16,8 @@ class UserAdded(Event):
 
 
 class TokenIssued(Event):
+    """A bearer token now acts as this user."""
+
     retention = Retention.FOREVER
 
     token_hash: str

@@ -41,6 +41,8 @@ class Delivery(Model):
 
 
 class DeliveryRequested(Event):
+    """A card, an update or a withdrawal is to be published to these channels."""
+
     retention = Retention.PREDICTIONS
 
     delivery: Delivery
@@ -80,6 +82,8 @@ class DeliveryLapsed(Event, DeliveryResult):
 
 
 class RedeliveryRequested(Event):
+    """A card that was put off, or not sent in time, asks the rails again."""
+
     retention = Retention.PREDICTIONS
 
     prediction: Prediction
@@ -97,6 +101,8 @@ class CardReceived(Event):
 
 
 class CardSeen(Event):
+    """A device showed it to the person."""
+
     retention = Retention.PREDICTIONS
 
     card_id: str
@@ -123,6 +129,8 @@ class CardAnswered(Event):
 
 
 class CardSnoozed(Event):
+    """The person said later."""
+
     retention = Retention.PREDICTIONS
 
     card_id: str
@@ -130,6 +138,8 @@ class CardSnoozed(Event):
 
 
 class CardRevised(Event):
+    """What the card says changed."""
+
     retention = Retention.PREDICTIONS
 
     card_id: str
@@ -137,6 +147,8 @@ class CardRevised(Event):
 
 
 class CardWithdrawn(Event):
+    """Nothing that the card says is true any more."""
+
     retention = Retention.PREDICTIONS
 
     card_id: str
@@ -157,4 +169,6 @@ class CardClosed(Event):
 
 
 class RouterWoke(Firing):
+    """A card is due to expire, come back or try its next channel."""
+
     retention = Retention.CONTEXT

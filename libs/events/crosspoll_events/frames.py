@@ -126,6 +126,8 @@ class ContextFrame(Model):
 
 
 class FrameBuilt(Event):
+    """The person's situation changed, or the predictor asked for it."""
+
     retention = Retention.CONTEXT
 
     frame: ContextFrame

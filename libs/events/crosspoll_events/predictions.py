@@ -138,10 +138,11 @@ class RuleFailed(Event):
 
 
 class PlanChanged(Event):
+    """When the predictor next has something to say."""
+
     retention = Retention.CONTEXT
 
     next_at: AwareDatetime | None = None
-    """When the predictor next has something to say."""
     time_critical_at: tuple[AwareDatetime, ...] = ()
     """When time-critical cards will come, so that others can be kept out of their way."""
     forgotten: tuple[str, ...] = ()

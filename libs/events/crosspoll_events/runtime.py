@@ -1,6 +1,8 @@
 """Events about the services themselves. The runtime handles them; rules never see them."""
 
-from pydantic import AwareDatetime
+from datetime import datetime
+
+from pydantic import AwareDatetime, Field
 
 from crosspoll_events.envelope import Event, Retention
 
@@ -16,6 +18,8 @@ class EventParked(Event):
 
 
 class ParkedEventRetried(Event):
+    """An operator asks a service to try a parked event again."""
+
     retention = Retention.FOREVER
 
     service: str
@@ -23,6 +27,8 @@ class ParkedEventRetried(Event):
 
 
 class ParkedEventSkipped(Event):
+    """An operator tells a service to pass over a parked event."""
+
     retention = Retention.FOREVER
 
     service: str
@@ -34,8 +40,11 @@ class HistoryExpired(Event):
 
     retention = Retention.CONTEXT
 
-    before: dict[str, AwareDatetime]
+    before: dict[str, AwareDatetime] = Field(default_factory=dict)
     """The cut-off for each kind of retention."""
+
+    def covers(self, retention: Retention, time: datetime) -> bool:
+        return retention in self.before and time < self.before[retention]
 
 
 class RetentionApplied(Event):

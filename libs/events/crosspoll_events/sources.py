@@ -26,12 +26,16 @@ class SourceAdded(Event):
 
 
 class SourceRemoved(Event):
+    """It is no longer read, and what it held is forgotten."""
+
     retention = Retention.FOREVER
 
     source_id: str
 
 
 class SyncRequested(Event):
+    """Someone wants a source read now, or its file was saved."""
+
     retention = Retention.CONTEXT
 
     source_id: str
@@ -61,6 +65,8 @@ class SourceRead(Event):
 
 
 class SourceFoundUnchanged(Event):
+    """A source holds what it held at the last read."""
+
     retention = Retention.CONTEXT
 
     source_id: str
@@ -68,6 +74,8 @@ class SourceFoundUnchanged(Event):
 
 
 class SourceFailed(Event):
+    """A source could not be read. What it held before is kept."""
+
     retention = Retention.CONTEXT
 
     source_id: str

@@ -48,7 +48,7 @@ class PredictionHeld(Event):
 
 
 class PredictionSuppressed(Event):
-    """Not at all."""
+    """It will not be sent."""
 
     retention = Retention.PREDICTIONS
 
@@ -60,16 +60,22 @@ class PredictionSuppressed(Event):
 
 
 class ReviewScheduled(Event):
+    """When what is held will be judged again."""
+
     retention = Retention.CONTEXT
 
     at: AwareDatetime
 
 
 class SafetyWoke(Firing):
+    """Something that is held may be allowed now, or is no longer useful."""
+
     retention = Retention.CONTEXT
 
 
 class TopicMuted(Event):
+    """The person said never again."""
+
     retention = Retention.FOREVER
 
     topic_key: str
@@ -78,6 +84,8 @@ class TopicMuted(Event):
 
 
 class TopicUnmuted(Event):
+    """The person undid a mute."""
+
     retention = Retention.FOREVER
 
     topic_key: str

@@ -11,9 +11,10 @@ from crosspoll_collector.state import CollectorState, Contents, Request, Source
 from crosspoll_collector.syncing import Sync
 from crosspoll_common.rules import Job, Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
-from crosspoll_events.envelope import Envelope, Event, derived_id
+from crosspoll_events.envelope import Envelope, Event, Retention, derived_id
 from crosspoll_events.frames import FrameBuilt, PresenceChanged
 from crosspoll_events.predictions import FrameCameDue
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.sources import (
     CollectorWoke,
     DeviceSighted,
@@ -91,6 +92,20 @@ def jobs(state: CollectorState) -> Iterator[Job]:
                 known_digest=source.contents.read.digest if source.contents else "",
             )
             yield Job(f"{request.origin.id}/{source_id}", request.origin, sync)
+
+
+def forget(state: CollectorState, expired: HistoryExpired) -> None:
+    """A source that stays broken is never read anew, so its past events are dropped here."""
+    for source in state.sources.values():
+        if source.broken_at and (contents := source.contents):
+            kept = (e for e in contents.read.events if not expired.covers(Retention.CONTEXT, e.end))
+            contents.read = contents.read.model_copy(update={"events": tuple(kept)})
+    state.merge_again()
+    state.news = {
+        key: news
+        for key, news in state.news.items()
+        if not expired.covers(Retention.CONTEXT, news.useful_until)
+    }
 
 
 def _wake(state: CollectorState, event: Envelope, firing: CollectorWoke | FrameCameDue) -> None:
@@ -179,6 +194,7 @@ RULES = Rules(
     decide=decide,
     timer=Timer(CollectorWoke, due),
     jobs=jobs,
+    forget=forget,
     tables=(projection.FRAMES, projection.GOOD_READS),
     project=projection.project,
 )

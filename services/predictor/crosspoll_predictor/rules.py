@@ -6,7 +6,7 @@ from functools import partial
 
 from crosspoll_common.rules import Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
-from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.frames import FrameBuilt
 from crosspoll_events.predictions import (
@@ -19,6 +19,7 @@ from crosspoll_events.predictions import (
     PredictionWithdrawn,
     RuleFailed,
 )
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_predictor import projection
 from crosspoll_predictor.candidates import PLUGIN, Rule
 from crosspoll_predictor.planning import plan
@@ -66,6 +67,13 @@ def decide(
                 yield PredictionsMade(predictions=(prediction,))
 
 
+def forget(state: PredictorState, expired: HistoryExpired) -> None:
+    state.frame, state.previous_frame = (
+        None if frame and expired.covers(Retention.CONTEXT, frame.timestamp) else frame
+        for frame in (state.frame, state.previous_frame)
+    )
+
+
 def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> None:
     _topic(state, prediction.topic_key, now).last_raised = now
     if prediction.rule == PLUGIN:
@@ -103,6 +111,7 @@ def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
         evolve=evolve,
         decide=partial(decide, prediction_rules),
         timer=Timer(FrameCameDue, lambda state: state.next_at),
+        forget=forget,
         tables=(projection.PREDICTIONS,),
         project=projection.project,
     )

@@ -19,9 +19,10 @@ from crosspoll_events.cards import (
     RedeliveryRequested,
     RouterWoke,
 )
-from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.frames import PresenceChanged
 from crosspoll_events.predictions import PredictionRevised, PredictionWithdrawn
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
 from crosspoll_router import lifecycle, projection
 from crosspoll_router.state import Card, Correction, Outgoing, RouterState
@@ -93,6 +94,12 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
             for card in state.cards.values():
                 if card.phase != "expired":
                     yield from lifecycle.advance(card, now)
+
+
+def forget(state: RouterState, expired: HistoryExpired) -> None:
+    """Without this, the last cards of a person who gets no more would be kept for ever."""
+    if before := expired.before.get(Retention.PREDICTIONS):
+        _forget_the_past(state, before)
 
 
 def due(state: RouterState) -> datetime | None:
@@ -168,6 +175,7 @@ RULES = Rules(
     decide=decide,
     timer=Timer(RouterWoke, due, settle=timedelta(seconds=40)),
     jobs=jobs,
+    forget=forget,
     tables=(projection.CARDS,),
     project=projection.project,
 )

@@ -1,0 +1,32 @@
+"""A snapshot must not keep what retention takes out of the log."""
+
+from datetime import UTC, datetime, timedelta
+
+from crosspoll_cli.previewing import simulate
+from crosspoll_events.runtime import HistoryExpired
+from crosspoll_events.settings import DEFAULT_SETTINGS
+from tests.support.calendars import calendar, meeting
+
+START = datetime(2026, 3, 17, 9, tzinfo=UTC)
+
+
+def test_no_state_holds_a_meeting_that_is_past_its_retention():
+    files = {"work.ics": calendar()}
+    life = simulate(files, DEFAULT_SETTINGS, START)
+    files["work.ics"] = calendar(meeting("Oncologist", START + timedelta(hours=1)))
+    life.run_until(START + timedelta(minutes=50))
+    files["work.ics"] = b"<html>Sign in</html>"
+    life.run_until(START + timedelta(minutes=62))
+
+    def holders():
+        return {name for name, user in life.users.items() if "Oncologist" in user.state.dump()}
+
+    def expire(before):
+        expired = HistoryExpired(before=dict.fromkeys(dict(DEFAULT_SETTINGS.retention), before))
+        for rules in life.services:
+            rules.forget(life.users[rules.name].state, expired)
+
+    expire(START)
+    assert holders() == {"collector", "predictor", "router"}
+    expire(START + timedelta(days=3))
+    assert holders() == set()
