@@ -6,14 +6,14 @@ from itertools import islice
 from typing import Generic
 
 from crosspoll_common.batch import Batch
+from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.database import Connection
 from crosspoll_common.history import History, Step
-from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.log import EventLog
 from crosspoll_common.parking import inputs_of, let_through, outputs_of
 from crosspoll_common.records import Record, merged
 from crosspoll_common.rules import Rules, S
-from crosspoll_common.store import Store
+from crosspoll_common.store import Statement, Store
 from crosspoll_events.subjects import event_filter
 
 # A commit writes every user that it touched, so commits are as rare as memory allows.
@@ -40,6 +40,7 @@ class Replay(Generic[S]):
         self._store = Store(rules, schema, CACHE_CHARACTERS)
         self._batch = Batch(rules)
         self._steps = self._bytes = 0  # Taken in since the last commit.
+        self._committing: asyncio.Task[None] | None = None
         self.history = History(
             rules.name,
             consumes=inputs_of(rules),
@@ -62,9 +63,17 @@ class Replay(Generic[S]):
         # One consumer with all the filters would have the server search a block's every subject
         # for each message. With many users, that is a hundred times slower than one for each.
         reads = (self._log.read([event_filter(type_name=name)], after, through) for name in types)
-        async for records in merged(reads):
-            await self.take(records)
-            yield records
+        try:
+            async for records in merged(reads):
+                await self.take(records)
+                if self._steps >= STEPS_A_COMMIT or self._bytes >= BYTES_A_COMMIT:
+                    await self._start_commit()
+                yield records
+            await self._end_commit()
+        finally:
+            if self._committing:  # The caller gets its connection back idle, whatever happened.
+                self._committing.cancel()
+                await asyncio.gather(self._committing, return_exceptions=True)
 
     async def take(self, records: Iterable[Record]) -> None:
         # Events are parsed, applied and dropped a few at a time, while the CPU's cache holds them.
@@ -72,16 +81,17 @@ class Replay(Generic[S]):
         while some := list(islice(remaining, STEPS_BETWEEN_PAUSES)):
             await self._apply([step for record in some for step in self.history.read(record)])
             self._bytes += sum(len(record.body) for record in some)
-            if self._steps >= STEPS_A_COMMIT or self._bytes >= BYTES_A_COMMIT:
-                await self._commit()
 
     async def finish(self, marks: Mapping[int, int]) -> None:
         await self._apply(list(self.history.finish(marks)))
-        await self._commit()
+        await self._start_commit()
+        await self._end_commit()
 
     async def _apply(self, steps: Sequence[Step]) -> None:
         batch = self._batch
         names = {step.user for step in steps}.difference(batch.users)
+        if not self._store.holds(names):
+            await self._end_commit()
         loaded = await self._store.load(self._connection, names)
         for count, (sequence, name, record, outputs) in enumerate(steps):
             if not count % STEPS_BETWEEN_PAUSES:
@@ -92,13 +102,22 @@ class Replay(Generic[S]):
                 batch.replay(user, records, sequence, outputs)
         self._steps += len(steps)
 
-    async def _commit(self) -> None:
-        batch, self._batch = self._batch, Batch(self._rules)
-        self._steps = self._bytes = 0
+    async def _start_commit(self) -> None:
+        """Postgres writes this batch while the next one is gathered."""
+        await self._end_commit()
+        statements = list(self._store.statements(self._batch))
+        self._committing = asyncio.create_task(self._commit(statements, self.history.checkpoints))
+        self._batch, self._steps, self._bytes = Batch(self._rules), 0, 0
+
+    async def _end_commit(self) -> None:
+        if self._committing:
+            await self._committing
+            self._committing = None
+
+    async def _commit(self, statements: list[Statement], checkpoints: Mapping[int, int]) -> None:
         async with self._connection.transaction():
             if self._fence:
                 await self._fence(self._connection)
-            await self._store.write(self._connection, batch)
-            await write_checkpoints(
-                self._connection, self._schema, self._log, self.history.checkpoints
-            )
+            for statement in statements:
+                await self._connection.execute(*statement)
+            await write_checkpoints(self._connection, self._schema, self._log, checkpoints)

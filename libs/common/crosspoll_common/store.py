@@ -1,7 +1,7 @@
 """A service's states, projections and outbox in Postgres."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Generic
 
@@ -17,6 +17,9 @@ from crosspoll_events.subjects import partition_of
 
 CACHE_CHARACTERS = 8_000_000
 _STATE_COLUMNS = ("position", "version", "state", "seen", "parked", "due_at", "has_jobs")
+
+Statement = tuple[str, *tuple[object, ...]]
+"""SQL, then its arguments."""
 
 
 class Store(Generic[S]):
@@ -44,6 +47,10 @@ class Store(Generic[S]):
                 )
         return users
 
+    def holds(self, ids: Iterable[str]) -> bool:
+        """Whether `load` can do without the database."""
+        return all(name in self._cache for name in ids)
+
     def forget(self, ids: Iterable[str]) -> None:
         for name in ids:
             if user := self._cache.pop(name, None):
@@ -51,10 +58,15 @@ class Store(Generic[S]):
 
     async def write(self, connection: Connection, batch: Batch[S]) -> None:
         """Call it in a transaction. If that fails, `forget` the batch's users."""
-        await self._write_users(connection, batch.users.values())
-        await self._write_changes(connection, batch.changes)
+        for statement in self.statements(batch):
+            await connection.execute(*statement)
+
+    def statements(self, batch: Batch[S]) -> Iterator[Statement]:
+        """What `write` runs. Once they are made, the users may change again."""
+        yield from self._for_users(batch.users.values())
+        yield from self._for_changes(batch.changes)
         if batch.outbox:
-            await connection.execute(
+            yield (
                 f"""
                 INSERT INTO {self._schema}.outbox (id, partition, subject, body)
                 SELECT * FROM unnest($1::text[], $2::smallint[], $3::text[], $4::bytea[])
@@ -93,10 +105,10 @@ class Store(Generic[S]):
         timers = {row["user_id"]: row["due_at"] for row in rows if row["due_at"]}
         return timers, [row["user_id"] for row in rows if row["has_jobs"]]
 
-    async def _write_users(self, connection: Connection, users: Collection[User[S]]) -> None:
+    def _for_users(self, users: Collection[User[S]]) -> Iterator[Statement]:
         if not users:
             return
-        await connection.execute(
+        yield (
             f"""
             INSERT INTO {self._schema}.states (user_id, partition, {", ".join(_STATE_COLUMNS)})
             SELECT * FROM unnest(
@@ -126,10 +138,10 @@ class Store(Generic[S]):
             *(due, bool(jobs)),
         )
 
-    async def _write_changes(self, connection: Connection, changes: Changes) -> None:
+    def _for_changes(self, changes: Changes) -> Iterator[Statement]:
         for table, rows in changes.puts.items():
             if rows:
-                await connection.execute(
+                yield (
                     f"""
                     INSERT INTO {self._schema}.{table.name} SELECT * FROM {self._rows_of(table)}
                     ON CONFLICT (user_id, id) DO UPDATE SET {_overwrite(("time", *table.columns))}
@@ -138,7 +150,7 @@ class Store(Generic[S]):
                 )
         for table, rows in changes.patches.items():
             for columns, alike in _by_columns(table, rows.values()).items():
-                await connection.execute(
+                yield (
                     f"""
                     UPDATE {self._schema}.{table.name} AS stored SET {_overwrite(columns)}
                     FROM {self._rows_of(table)} AS excluded
@@ -147,7 +159,7 @@ class Store(Generic[S]):
                     _as_json(alike),
                 )
         for table, user, before in changes.expiries:
-            await connection.execute(
+            yield (
                 f"DELETE FROM {self._schema}.{table.name} WHERE user_id = $1 AND time < $2",
                 *(user, before),
             )
