@@ -3,8 +3,10 @@
 import asyncio
 import json
 import subprocess
+import time
 from contextlib import contextmanager
 
+from crosspoll_cli.stack import ports
 from crosspoll_cli.stack.cache import silent
 from crosspoll_cli.stack.nats_binary import nats_server
 from crosspoll_common.resources import connect
@@ -44,6 +46,9 @@ def _without_fsync(stack):
     command = [nats_server(silent), "--config", path]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
+            port = int(config["listen"].rpartition(":")[2])
+            while server.poll() is None and not ports.exchange(port):
+                time.sleep(0.02)
             yield
         finally:
             server.terminate()
