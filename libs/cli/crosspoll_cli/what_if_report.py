@@ -33,7 +33,7 @@ def report(configs: Sequence[str], user: str | None, *, as_json: bool) -> None:
             total += compare(list(_events_of(client, name)), changes, clock.now())
     if as_json:
         return print_json(total)
-    say(f"{total.predictions} predictions are on record, and {total.delivered} were delivered.")
+    say(f"Predictions on record: {total.predictions}. Delivered: {total.delivered}.")
     _print("Gained", "was held by", total.gained)
     _print("Lost", "would be held by", total.lost)
     if answers := Counter(_answer(lost) for lost in total.lost):

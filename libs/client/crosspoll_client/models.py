@@ -98,13 +98,13 @@ class Reply(Request):
     @model_validator(mode="after")
     def _fits_the_answer(self) -> Self:
         if self.reason and self.answer != "dismiss":
-            raise ValueError("a reason goes with dismiss")
+            raise ValueError("A reason goes with dismiss")
         if self.minutes and self.answer != "later":
-            raise ValueError("minutes go with later")
+            raise ValueError("Minutes go with later")
         if self.answer == "edit" and not self.text:
-            raise ValueError("edit needs the text that you would have wanted")
+            raise ValueError("With edit, give the text that you would have wanted")
         if self.text and self.answer != "edit":
-            raise ValueError("a text goes with edit")
+            raise ValueError("A text goes with edit")
         return self
 
 
@@ -127,7 +127,7 @@ class NewSource(Request):
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
         if (self.url is None) == (self.path is None):
-            raise ValueError("give either a url or a path")
+            raise ValueError("Give either a url or a path")
         return self
 
 

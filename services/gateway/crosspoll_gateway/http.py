@@ -90,10 +90,11 @@ async def take_unless_closing(reader: Reader[T], resources: Resources) -> list[T
 def _refusal(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
+        field = ".".join(map(str, first["loc"][1:]))
+        where = f"{field}: " if field else ""
         if first["type"] == "json_invalid":
             return 422, "The body is not valid JSON."
-        return 422, _encodable(f"{where}: {first['msg'].removeprefix('Value error, ')}.")
+        return 422, _encodable(f"{where}{first['msg'].removeprefix('Value error, ')}.")
     if isinstance(error, _MISTAKES):
         return 422, _encodable(str(error))
     return 503, f"A server behind the gateway is not ready ({type(error).__name__}). Try again."

@@ -43,8 +43,8 @@ def add(
         say(f"Added {_name(source)}: {_holdings(source)}.")
         for warning in source.warnings:
             say(f"Note: {warning}")
-        settings = client.settings()
-    if "timezone" not in settings.chosen:
+        settings, is_first = client.settings(), len(client.sources()) == 1
+    if is_first and "timezone" not in settings.chosen:
         zone = settings.values["timezone"]
         say(f"Times are in {zone}. To change that: `crosspoll settings set timezone=ZONE`.")
     if source.events and not settings.values["email"]:
