@@ -1,0 +1,1 @@
+"""Faults under load, on separate processes and a NATS cluster. See docs/faults.md."""

@@ -1,0 +1,42 @@
+"""The short form of `make chaos`, and proof that it can fail."""
+
+import shutil
+
+import pytest
+
+from tests.chaos import faults
+from tests.chaos.deployment import TOGETHER, deployed, new_folder
+from tests.chaos.run import Run, schedule
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = new_folder()
+    yield folder
+    for log in folder.glob("*.log"):
+        shutil.copy(log, tmp_path)
+    shutil.rmtree(folder)
+
+
+def test_every_promise_holds_through_every_fault(folder):
+    with deployed(folder) as deployment:
+        outcome = Run(deployment, seed=1, users=10).through(schedule(1, rounds=1, pairs=0))
+    assert outcome.violations == []
+    assert all(outcome.counts.values()), "the load must reach every path that is checked"
+
+
+@pytest.mark.parametrize(
+    ("guard", "fault", "rule"),
+    [
+        ("duplicate-detection", faults.duplicate_events, "one_verdict"),
+        ("counter-reload", faults.flush_redis, "limits_hold"),
+    ],
+)
+def test_a_run_fails_without_its_guard(folder, guard, fault, rule):
+    with deployed(folder, TOGETHER, replicas=1, without=guard) as deployment:
+        outcome = Run(deployment, seed=1, users=2).through([(fault,)] * 2)
+    assert rule in {violation.rule for violation in outcome.violations}
+
+
+def test_a_seed_fixes_the_order_of_the_faults():
+    assert schedule(1, rounds=2) == schedule(1, rounds=2) != schedule(2, rounds=2)
