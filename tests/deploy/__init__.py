@@ -1,0 +1,1 @@
+"""A package, so that the control plane stops when these tests end."""
