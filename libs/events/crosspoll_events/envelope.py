@@ -100,8 +100,8 @@ class Envelope(Model, Generic[E_co]):
     @property
     def decided_at(self) -> tuple[int, int] | None:
         """Its place among its source's decisions, or None for an input or a result."""
-        if self.cause and self.cause.sequence and self.cause.index:
-            return self.cause.sequence, self.cause.index
+        if (cause := self.cause) and (sequence := cause.sequence) and (index := cause.index):
+            return sequence, index
         return None
 
 
@@ -143,7 +143,7 @@ def encode(event: Envelope) -> bytes:
 def decode(type_name: str, body: bytes) -> Envelope:
     """Read an event whose subject says it is a `type_name`, upcasting an old version."""
     try:
-        event = _envelope_of(type_name).model_validate_json(body)
+        event: Envelope = _envelope_of(type_name).__pydantic_validator__.validate_json(body)
         if event.version == event.data.version and event.type == type_name:
             return event
     except ValidationError:

@@ -1,6 +1,7 @@
 """The router's decisions about one card."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import get_args
 
@@ -39,7 +40,7 @@ def deliver(
         return
     if predictions != card.predictions:
         yield CardRevised(card_id=card.id, predictions=predictions)
-        card = card.model_copy(update={"predictions": predictions})
+        card = replace(card, predictions=predictions)
     way = route(predictions[0].urgency, state.presence, state.settings.default_channel)
     yield DeliveryRequested(
         delivery=_delivery(card, "card", card.revision + 1),
@@ -57,7 +58,7 @@ def correct(state: RouterState, card: Card, now: datetime) -> Iterator[Event]:
         yield CardWithdrawn(card_id=card.id)
     elif predictions != card.predictions:
         yield CardRevised(card_id=card.id, predictions=predictions)
-        card = card.model_copy(update={"predictions": predictions})
+        card = replace(card, predictions=predictions)
         yield from _tell_devices(card, "update")
         if card.phase == "awaiting_approval":  # The rails are judging what it used to say.
             yield ask_again(card, now)

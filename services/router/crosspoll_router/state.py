@@ -1,5 +1,6 @@
 """What the router knows about one person."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -16,7 +17,9 @@ from crosspoll_events.verdicts import Tier
 Phase = Literal["showing", "snoozed", "awaiting_approval", "expired"]
 
 
-class Card(BaseModel):
+# Not models: these two are made or changed at almost every event, and a model is slow at both.
+@dataclass(slots=True)
+class Card:
     """Once answered or withdrawn it is forgotten. Expired, it stays a while for late answers."""
 
     id: str
@@ -36,7 +39,8 @@ class Card(BaseModel):
         return max(prediction.expires_at for prediction in self.predictions)
 
 
-class Outgoing(BaseModel):
+@dataclass(slots=True)
+class Outgoing:
     origin: Origin
     request: DeliveryRequested
 
