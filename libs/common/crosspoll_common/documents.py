@@ -11,21 +11,22 @@ from nats.js.client import JetStreamContext
 from nats.js.object_store import ObjectStore
 
 from crosspoll_common.errors import Problem
+from crosspoll_common.log import patiently
 
 BUCKET = "DOCUMENTS"
 
 
 class Documents:
-    def __init__(self, bucket: ObjectStore) -> None:
-        self._bucket = bucket
+    def __init__(self, jetstream: JetStreamContext, bucket: ObjectStore) -> None:
+        self._jetstream, self._bucket = jetstream, bucket
 
     @classmethod
     async def open(cls, jetstream: JetStreamContext, replicas: int) -> Self:
         try:
-            return cls(await jetstream.object_store(BUCKET))
+            return cls(jetstream, await jetstream.object_store(BUCKET))
         except nats.js.errors.BucketNotFoundError:
             config = api.ObjectStoreConfig(replicas=replicas)
-            return cls(await jetstream.create_object_store(BUCKET, config=config))
+            return cls(jetstream, await jetstream.create_object_store(BUCKET, config=config))
 
     async def put(self, user: str, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
@@ -33,10 +34,7 @@ class Documents:
         return digest
 
     async def get(self, user: str, digest: str) -> bytes:
-        try:
-            return (await self._bucket.get(f"{user}/{digest}")).data or b""
-        except nats.js.errors.NotFoundError:
-            raise Problem("The uploaded copy is no longer stored. Upload it again.") from None
+        return await patiently(lambda: self._read(f"{user}/{digest}"))
 
     async def all(self) -> AsyncIterator[tuple[str, bytes]]:
         for stored in await self._list():
@@ -55,6 +53,22 @@ class Documents:
         for name in unused:
             await self._bucket.delete(name)
         return len(unused)
+
+    async def _read(self, name: str) -> bytes:
+        """From the leader. The client's own `get` asks any replica, and may wait on it for ever."""
+        try:
+            stored = await self._bucket.get_info(name)
+        except nats.js.errors.ObjectNotFoundError:
+            raise Problem("The uploaded copy is no longer stored. Upload it again.") from None
+        subject, chunks, after = f"$O.{BUCKET}.C.{stored.nuid}", [], 0
+        for _ in range(stored.chunks or 0):
+            chunk = await self._jetstream.get_msg(f"OBJ_{BUCKET}", after + 1, subject, next=True)
+            chunks.append(chunk.data or b"")
+            after = chunk.seq or 0
+        content = b"".join(chunks)
+        if not name.endswith(hashlib.sha256(content).hexdigest()):
+            raise Problem("The uploaded copy is damaged. Upload it again.")
+        return content
 
     async def _list(self) -> list[api.ObjectInfo]:
         try:

@@ -22,6 +22,7 @@ from crosspoll_common import operations, requests
 from crosspoll_common.config import Config
 from crosspoll_common.errors import Problem
 from crosspoll_common.health import health_routes
+from crosspoll_common.log import patiently
 from crosspoll_common.resources import Resources, connect
 from crosspoll_common.runner import Runner
 from crosspoll_common.service import Service
@@ -50,9 +51,9 @@ async def host(
     gc.set_threshold(50_000, 20, 20)
     async with AsyncExitStack() as stack:
         resources = await stack.enter_async_context(connect(config))
-        if await resources.log.is_being_loaded():
+        if await patiently(resources.log.is_being_loaded):
             raise Problem("An import or a restore has not finished. Let it, or run it again.")
-        services = [await stack.enter_async_context(wire(resources)) for wire in wirings]
+        services = [await _wire(wiring, resources, stack) for wiring in wirings]
         runners = [Runner(service, resources) for service in services]
         server = _Server(_http_config(resources, runners))
         async with asyncio.TaskGroup() as group:
@@ -85,6 +86,10 @@ def listen_on(address: str, port: int) -> socket.socket:
     # Connections inherit it. Without it, each response waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+async def _wire(wiring: Wiring, resources: Resources, stack: AsyncExitStack) -> Service[Any]:
+    return await patiently(lambda: stack.enter_async_context(wiring(resources)))
 
 
 def _chores(service: Service[Any], resources: Resources) -> Iterator[Callable[[], Any]]:

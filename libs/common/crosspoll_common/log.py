@@ -3,13 +3,14 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Self
+from typing import Self, TypeVar
 from uuid import uuid4
 
 import nats.errors
 import nats.js.errors
+import structlog
 from nats.aio.client import Client
 from nats.js import api
 from nats.js.client import JetStreamContext
@@ -20,11 +21,16 @@ from crosspoll_common.reader import Reader
 from crosspoll_common.records import Outgoing, Record
 from crosspoll_events.envelope import Envelope
 
+logger = structlog.get_logger()
+
+T = TypeVar("T")
+
 EVENTS = "EVENTS"
 MARKS = "MARKS"
 LOADING = "_loading"
 DUPLICATE_WINDOW_SECONDS = 600
 PUBLISH_PATIENCE_SECONDS = 15
+ELECTION_PATIENCE_SECONDS = 90
 
 
 class EventLog:
@@ -179,6 +185,19 @@ async def publish(
             if is_conflict(error) or time.monotonic() > give_up:
                 raise
             await asyncio.sleep(0.2)
+
+
+async def patiently(request: Callable[[], Awaitable[T]]) -> T:
+    """Repeat a request that is safe to repeat, while a cluster has no leader to answer it."""
+    give_up = time.monotonic() + ELECTION_PATIENCE_SECONDS
+    while True:
+        try:
+            return await request()
+        except nats.errors.Error as error:
+            if time.monotonic() > give_up:
+                raise
+            logger.info("waiting for JetStream", error=type(error).__name__)
+            await asyncio.sleep(0.5)
 
 
 def is_conflict(error: Exception) -> bool:

@@ -142,10 +142,12 @@ class Reader(Generic[T]):
         if int(delivered) != self._delivered:  # One was lost on the way: start again from it.
             self._broken = True
             return
-        self.position, self.pending = int(sequence), int(pending)
-        self._received.append(self._parse(self.position, message.subject, message.data))
-        self._received_bytes += len(message.data)
-        self._credit -= 1
+        self.pending, self._credit = int(pending), self._credit - 1
+        # A replica that is behind moves the start back to its own end, and so sends old ones.
+        if (number := int(sequence)) > self.position:
+            self.position = number
+            self._received.append(self._parse(number, message.subject, message.data))
+            self._received_bytes += len(message.data)
 
     def _has_room(self) -> bool:
         return len(self._received) <= PULL_MESSAGES and self._received_bytes < PULL_BYTES

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import nats
 import nats.errors
 import structlog
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -18,7 +21,7 @@ from crosspoll_common.database import Pool, create_pool
 from crosspoll_common.deliveries import Deliveries
 from crosspoll_common.documents import Documents
 from crosspoll_common.errors import Problem
-from crosspoll_common.log import EventLog
+from crosspoll_common.log import EventLog, patiently
 from crosspoll_common.secrets import Secrets
 
 logger = structlog.get_logger()
@@ -39,17 +42,35 @@ class Resources:
     """Set when the process starts to shut down, so that endless responses can end."""
 
 
+class _Nats(Client):
+    async def request(self, *arguments: Any, **options: Any) -> Msg:
+        """Before Python 3.12, a cancellation is lost if the reply arrives at the same moment.
+
+        A loop that was told to stop would then go on for ever, and its runner would wait for it.
+        """
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
+        try:
+            return await super().request(*arguments, **options)
+        finally:
+            if task.cancelling() > cancellations:
+                raise asyncio.CancelledError
+
+
 @asynccontextmanager
 async def connect(config: Config) -> AsyncIterator[Resources]:
     """Only NATS must be up: Postgres and Redis are connected to when they are first needed."""
     config.require("nats_url", "postgres_url", "redis_url", "secret_key")
     async with AsyncExitStack() as stack:
-        client = Client()
+        client = _Nats()
         try:
             async with asyncio.timeout(STARTUP_PATIENCE_SECONDS):
                 await _connect_nats(client, config)
-                stack.push_async_callback(_close_nats, client)
-                log, deliveries, documents = await _open_streams(client, config.nats_replicas)
+            stack.push_async_callback(_close_nats, client)
+            log, deliveries, documents = await patiently(
+                partial(_open_streams, client, config.nats_replicas)
+            )
         except (TimeoutError, ValueError, nats.errors.Error) as error:
             raise Problem(
                 f"NATS JetStream cannot be reached ({client.last_error or error!r}). "
@@ -85,14 +106,9 @@ async def _connect_nats(client: Client, config: Config) -> None:
 
 async def _open_streams(client: Client, replicas: int) -> tuple[EventLog, Deliveries, Documents]:
     deliveries = Deliveries(client)
-    while True:
-        try:
-            await deliveries.ensure(replicas)
-            documents = await Documents.open(client.jetstream(), replicas)
-            return await EventLog.open(client, replicas), deliveries, documents
-        except nats.errors.Error as error:  # A cluster that has just started has no leader yet.
-            logger.info("waiting for JetStream", error=repr(error))
-            await asyncio.sleep(0.5)
+    await deliveries.ensure(replicas)
+    documents = await Documents.open(client.jetstream(), replicas)
+    return await EventLog.open(client, replicas), deliveries, documents
 
 
 async def _close_nats(client: Client) -> None:

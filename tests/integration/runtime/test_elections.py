@@ -1,0 +1,52 @@
+"""While a cluster elects a leader, requests time out, and a replica that returns is behind."""
+
+import nats.errors
+import pytest
+from nats.js.manager import JetStreamManager
+
+from crosspoll_common.host import host, listen_on
+from crosspoll_gateway import wiring
+from tests.support.diary.rules import Noted
+
+
+@pytest.fixture
+def time_out_once(monkeypatch):
+    """Makes the next request whose subject holds some text go unanswered."""
+    request, waiting = JetStreamManager._api_request, []
+
+    async def unless_waited_for(manager, subject, *arguments, **more):
+        if waiting and waiting[0] in subject:
+            waiting.clear()
+            raise nats.errors.TimeoutError
+        return await request(manager, subject, *arguments, **more)
+
+    monkeypatch.setattr(JetStreamManager, "_api_request", unless_waited_for)
+    yield waiting.append
+    assert not waiting, "that request was never made"
+
+
+@pytest.mark.parametrize("subject", ["MSG.GET.KV_MARKS", "INFO.KV_CURSORS", "MSG.GET.EVENTS"])
+async def test_a_process_that_is_starting_waits_for_a_leader(resources, time_out_once, subject):
+    time_out_once(subject)
+    with listen_on("127.0.0.1", 0) as listener:
+        async with host(resources.config, [wiring.service], listener) as running:
+            await running.ready()
+
+
+async def test_reading_an_upload_waits_for_a_leader(resources, time_out_once):
+    content = bytes(range(256)) * 2_000
+    digest = await resources.documents.put("ana", content)
+    time_out_once("MSG.GET.OBJ_DOCUMENTS")
+    assert await resources.documents.get("ana", digest) == content
+
+
+async def test_a_reader_on_a_replica_that_is_behind_repeats_nothing(world):
+    # The server moves a start that is past its end back to that end, as a lagging replica does.
+    await world.note("a")
+    async with world.log.follow([f"ev.*.*.{Noted.name}"], after=3) as reader:
+        await reader._open()
+        for text in "bcd":
+            await world.note(text)
+        while not (records := await reader.take()):
+            pass
+    assert [record.event().data.text for record in records] == ["d"]
