@@ -1,15 +1,18 @@
 """Which process owns which partitions of a service."""
 
+import asyncio
 import time
 from collections.abc import Iterable
 from datetime import timedelta
 from uuid import uuid4
 
+from crosspoll_common import clock
 from crosspoll_common.checkpoints import Checkpoint, checksum_of
 from crosspoll_common.database import Connection, Pool
+from crosspoll_common.exports import time_of
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
-from crosspoll_events.subjects import PARTITIONS
+from crosspoll_events.subjects import PARTITIONS, event_filter
 
 
 class LeaseLost(Exception):
@@ -97,6 +100,23 @@ class Lease:
         """Refuse to go on from a checkpoint that was reached in some other log."""
         for reached in self._reached:
             await reached.check(self._schema, log)
+
+    async def outlasts_lost_ones_at(self, log: EventLog, decisions: Iterable[str]) -> float | None:
+        """When, on the monotonic clock, every lease that was lost with an earlier schema is over.
+
+        Until then its holder may still publish what it decided. None if there can be no holder.
+        """
+        query = f"SELECT now() - min(applied_at) FROM {self._schema}.migrations"
+        asked_at = clock.now()
+        age: timedelta = await self._pool.fetchval(query)
+        if age >= self._length:
+            return None
+        created, over = asked_at - age, time.monotonic() + (self._length - age).total_seconds()
+        earliest = await asyncio.gather(
+            *(log.next(event_filter(type_name=name), 0) for name in decisions)
+        )
+        times = (time_of(record) for record in earliest if record)
+        return over if any(at and at < created for at in times) else None
 
     async def _report_in(self, connection: Connection) -> list[int]:
         others = await connection.fetch(

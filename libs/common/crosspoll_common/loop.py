@@ -5,6 +5,7 @@ to recover, and it runs at every start.
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Generic
@@ -17,7 +18,7 @@ from crosspoll_common.batch import BadEvent, Batch
 from crosspoll_common.database import Pool
 from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
-from crosspoll_common.parking import inputs_of, let_through
+from crosspoll_common.parking import inputs_of, let_through, outputs_of
 from crosspoll_common.records import Outgoing, Record
 from crosspoll_common.replay import Replay
 from crosspoll_common.rules import S
@@ -45,7 +46,7 @@ class Loop(Generic[S]):
         self._rules = rules = service.rules
         self._store = Store(rules, rules.name)
         self._timers = Timers(log, rules.name, rules.timer) if rules.timer else None
-        self.workers = Workers(log, rules.name, service.worker) if service.worker else None
+        self.workers = Workers(log, rules.name, service.worker, lease) if service.worker else None
         self._unfinished: dict[int, list[Envelope]] = {}
         self._outbox_is_stale = True
         self.busy = asyncio.Lock()
@@ -56,7 +57,11 @@ class Loop(Generic[S]):
 
     async def run(self) -> None:
         await self._lease.check_against(self._log)
+        free_at = await self._lease.outlasts_lost_ones_at(self._log, outputs_of(self._rules))
         await self._recover()
+        if free_at:
+            await asyncio.sleep(free_at - time.monotonic())
+            await self._recover()
         # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
         filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(self._rules))]
         start, end = min(self._lease.checkpoints.values()), await self._log.last_sequence()

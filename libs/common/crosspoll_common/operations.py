@@ -87,6 +87,9 @@ async def _swap(connection: Connection, live: str, aside: str) -> None:
             INSERT INTO {aside}.members SELECT * FROM {live}.members;
             UPDATE {aside}.partitions AS new SET owner = old.owner, expires_at = old.expires_at
             FROM {live}.partitions AS old WHERE old.number = new.number;
+            -- A schema's age tells an owner whether any lease can have been lost. None is, here.
+            UPDATE {aside}.migrations AS new SET applied_at = old.applied_at
+            FROM {live}.migrations AS old WHERE old.name = new.name;
             DROP SCHEMA {live} CASCADE;
             ALTER SCHEMA {aside} RENAME TO {live}
             """

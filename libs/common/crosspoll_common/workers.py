@@ -8,6 +8,7 @@ import structlog
 
 from crosspoll_common import clock, metrics
 from crosspoll_common.batch import describe
+from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Worker
@@ -29,8 +30,8 @@ class _UserJobs:
 
 
 class Workers:
-    def __init__(self, log: EventLog, service: str, worker: Worker) -> None:
-        self._log, self._service, self._worker = log, service, worker
+    def __init__(self, log: EventLog, service: str, worker: Worker, lease: Lease) -> None:
+        self._log, self._service, self._worker, self._lease = log, service, worker, lease
         self._users: dict[str, _UserJobs] = {}
         self._slots = asyncio.Semaphore(JOBS_AT_ONCE)
 
@@ -62,7 +63,10 @@ class Workers:
         while True:
             try:
                 async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
+                    self._lease.check()
                     result = await self._worker.run(user, job)
+                # After a freeze the job is its heir's, and what was seen since may contradict it.
+                self._lease.check()
                 await self._log.append(
                     new_input(
                         result, user=user, time=clock.now(), source=self._service, after=job.origin
