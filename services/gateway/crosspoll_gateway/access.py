@@ -3,12 +3,14 @@
 import hmac
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from redis import RedisError
 
+from crosspoll_common.checkpoints import read_checkpoints
 from crosspoll_common.resources import Resources
 from crosspoll_events.accounts import TokenIssued
 from crosspoll_events.subjects import event_filter
@@ -58,6 +60,13 @@ async def _holder_of(token: str, resources: Resources) -> Caller | None:
     owner_token = resources.config.owner_token.get_secret_value()
     if owner_token and hmac.compare_digest(hash_of(token), hash_of(owner_token)):
         return Caller(OWNER, True, resources)
+    if caller := await _look_up(token, resources):
+        return caller
+    await _refuse_to_judge_while_rebuilding(resources)
+    return await _look_up(token, resources)  # A rebuild may have ended since the first look.
+
+
+async def _look_up(token: str, resources: Resources) -> Caller | None:
     row = await resources.postgres.fetchrow(
         """
         SELECT user_id, operator FROM gateway.tokens JOIN gateway.users USING (user_id)
@@ -65,18 +74,18 @@ async def _holder_of(token: str, resources: Resources) -> Caller | None:
         """,
         hash_of(token),
     )
-    if row:
-        return Caller(row["user_id"], row["operator"], resources)
-    await _refuse_to_judge_while_rebuilding(resources)
-    return None
+    return Caller(row["user_id"], row["operator"], resources) if row else None
 
 
 async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:
     """A device that is told its token is unknown gives up, so say so only when it is sure."""
-    last = await resources.log.last(event_filter(type_name=TokenIssued.name))
-    query = "SELECT checkpoint FROM gateway.partitions WHERE number = $1"
-    if last and await resources.postgres.fetchval(query, last.partition) < last.sequence:
-        raise HTTPException(503, "Tokens are still being read from the log. Try again shortly.")
+    log, issued = resources.log, partial(event_filter, type_name=TokenIssued.name)
+    last = await log.last(issued())
+    # The token could be in any partition, and each replica rebuilds its own.
+    for number, checkpoint in (await read_checkpoints(resources.postgres, "gateway")).items():
+        may_be_behind = last and checkpoint < last.sequence
+        if may_be_behind and await log.next(issued(partition=number), checkpoint):
+            raise HTTPException(503, "Tokens are still being read from the log. Try again shortly.")
 
 
 async def _limit_rate(caller: Caller) -> None:

@@ -23,7 +23,13 @@ T = TypeVar("T")
 
 MAX_BODY_BYTES = 64 * 1024
 _MISTAKES = (Problem, BadSetting)
-_OUTAGES = (OSError, nats.errors.Error, asyncpg.PostgresError, asyncpg.InterfaceError)
+_OUTAGES = (
+    OSError,
+    nats.errors.Error,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,  # From a pooled connection that the server has just ended.
+)
 
 
 class BodyLimit:

@@ -1,14 +1,18 @@
 """Logs inputs, and waits for a service to have taken one in."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from fastapi import HTTPException
 
 from crosspoll_common import clock
+from crosspoll_common.database import Connection
 from crosspoll_common.log import is_conflict
-from crosspoll_common.records import Outgoing
+from crosspoll_common.records import Outgoing, Record
 from crosspoll_common.resources import Resources
-from crosspoll_events.envelope import Envelope, Event, Origin, new_input
-from crosspoll_events.subjects import partition_of
+from crosspoll_events.envelope import Envelope, Event, Origin, UnreadableEvent, new_input
+from crosspoll_events.subjects import event_filter, partition_of
 
 PATIENCE_SECONDS = 10
 
@@ -32,6 +36,24 @@ async def submit_if_last_is(resources: Resources, user: str, data: Event, last: 
         raise
 
 
+@asynccontextmanager
+async def rebuilt(
+    resources: Resources, service: str, user: str, decision: type[Event]
+) -> AsyncIterator[Connection]:
+    """A connection on which the service's views show each such decision of its about the user.
+
+    While they are being rebuilt, a missing row would pass for something that never happened.
+    """
+    query = f"SELECT checkpoint, checksum FROM {service}.progress_v1 WHERE partition = $1"
+    async with resources.postgres.acquire() as connection:
+        [(checkpoint, checksum)] = await connection.fetch(query, partition_of(user))
+        if checksum is None:  # Only live work leaves one, and that follows the rebuild.
+            last = await resources.log.last(event_filter(user=user, type_name=decision.name))
+            if last and checkpoint < _cause_of(last):
+                raise HTTPException(503, f"The {service} is still reading the log. Try again soon.")
+        yield connection
+
+
 async def taken_in(resources: Resources, service: str, user: str, sequence: int) -> bool:
     """Wait until the service's views show the event. It is safe in the log either way."""
     query = f"SELECT checkpoint FROM {service}.progress_v1 WHERE partition = $1"
@@ -42,3 +64,10 @@ async def taken_in(resources: Resources, service: str, user: str, sequence: int)
                 await asyncio.sleep(pause := min(pause * 1.5, 0.25))
             return True
     return False
+
+
+def _cause_of(record: Record) -> int:
+    with suppress(UnreadableEvent):
+        if place := record.event().decided_at:
+            return place[0]
+    return 0

@@ -19,12 +19,17 @@ from crosspoll_client.models import (
 )
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
-from crosspoll_events.cards import CardAnswered, CardQuestioned, CardSeen
+from crosspoll_events.cards import CardAnswered, CardQuestioned, CardSeen, DeliveryRequested
 from crosspoll_events.envelope import Event, Origin
-from crosspoll_events.predictions import Prediction, PredictionProposed, proposal_id
+from crosspoll_events.predictions import (
+    Prediction,
+    PredictionProposed,
+    PredictionsMade,
+    proposal_id,
+)
 from crosspoll_events.verdicts import TopicUnmuted
 from crosspoll_gateway.access import Caller, Signed
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.inbox import rebuilt, submit, taken_in
 from crosspoll_gateway.presenting import present
 
 routes = APIRouter(tags=["cards"])
@@ -37,19 +42,22 @@ _ANSWERED = ("accepted", "rejected", "modified")
 Row = dict[str, Any]
 
 
+async def _cards(caller: Caller, condition: str, *values: object) -> list[Row]:
+    query = f"SELECT * FROM router.cards_v1 WHERE user_id = $1 AND {condition}"
+    async with rebuilt(caller.resources, "router", caller.user, DeliveryRequested) as views:
+        return [dict(row) for row in await views.fetch(query, caller.user, *values)]
+
+
 async def _row(caller: Signed, card_id: Annotated[str, Path(max_length=100)]) -> Row:
     """The caller's own card, by its id or the start of it. Anyone else's does not exist."""
     prefix, rows = card_id.strip().lower(), []
     if len(prefix) >= SHORTEST_PREFIX and prefix.replace("-", "").isalnum():
-        rows = await caller.resources.postgres.fetch(
-            "SELECT * FROM router.cards_v1 WHERE user_id = $1 AND starts_with(id, $2) LIMIT 2",
-            *(caller.user, prefix),
-        )
+        rows = await _cards(caller, "starts_with(id, $2) LIMIT 2", prefix)
     if not rows:
         raise HTTPException(404, "There is no such card. `crosspoll cards` lists them.")
     if len(rows) > 1:
         raise HTTPException(409, "Several cards start like that. Give more of the id.")
-    return await _row(caller, rows[0]["merged_into"]) if rows[0]["merged_into"] else dict(rows[0])
+    return await _row(caller, rows[0]["merged_into"]) if rows[0]["merged_into"] else rows[0]
 
 
 OwnCard = Annotated[Row, Depends(_row)]
@@ -63,19 +71,18 @@ async def list_cards(
     before: AwareDatetime | None = None,
 ) -> list[Card]:
     """Those that were delivered, or with `heldBack` those that were not. Newest first."""
-    rows = await caller.resources.postgres.fetch(
+    rows = await _cards(
+        caller,
         """
-        SELECT * FROM router.cards_v1
-        WHERE user_id = $1
-          AND CASE WHEN $2 THEN delivered_at IS NULL AND reason IS NOT NULL
-                   ELSE delivered_at IS NOT NULL END
-          AND ($3::timestamptz IS NULL OR (prediction ->> 'timestamp')::timestamptz < $3)
+        CASE WHEN $2 THEN delivered_at IS NULL AND reason IS NOT NULL
+             ELSE delivered_at IS NOT NULL END
+        AND ($3::timestamptz IS NULL OR (prediction ->> 'timestamp')::timestamptz < $3)
         ORDER BY (prediction ->> 'timestamp')::timestamptz DESC, delivered_at DESC, id
         LIMIT $4
         """,
-        *(caller.user, held_back, before, limit),
+        *(held_back, before, limit),
     )
-    return [present(dict(row)) for row in rows]
+    return [present(row) for row in rows]
 
 
 @routes.get("/cards/{card_id}")
@@ -147,10 +154,12 @@ async def answer_card(caller: Signed, row: OwnCard, reply: Reply, response: Resp
 async def propose(caller: Signed, proposal: Proposal) -> Proposed:
     """Ask for a card. It is scored, and goes through the same rails as any suggestion."""
     now, prediction_id = clock.now(), proposal_id(caller.user, proposal.key)
-    if not await caller.resources.postgres.fetchval(
-        "SELECT true FROM predictor.predictions_v1 WHERE user_id = $1 AND id = $2",
-        *(caller.user, prediction_id),
-    ):
+    async with rebuilt(caller.resources, "predictor", caller.user, PredictionsMade) as views:
+        known = await views.fetchval(
+            "SELECT true FROM predictor.predictions_v1 WHERE user_id = $1 AND id = $2",
+            *(caller.user, prediction_id),
+        )
+    if not known:
         expires_at = min(proposal.expires_at or now + PROPOSAL_LASTS, now + PROPOSAL_LASTS_AT_MOST)
         if expires_at <= now:
             raise Problem("expiresAt is in the past. Give a time at which it will still be useful.")

@@ -66,10 +66,11 @@ async def acknowledge(caller: Signed, request: Request, receipt: Receipt) -> Non
         cursors: KeyValue = request.app.state.cursors
         key = _cursor_key(caller, receipt.device, receipt.channel)
         if receipt.sequence > await _read_cursor(cursors, key):
-            await cursors.put(key, b"%d" % receipt.sequence)
             if delivery.kind != "withdraw":
                 received = CardReceived(card_id=delivery.card_id, channel=delivery.channel)
                 await submit(resources, caller.user, received)
+            # Last, or the retry of a receipt that failed half-way would seem to be a repeat.
+            await cursors.put(key, b"%d" % receipt.sequence)
 
 
 async def _arrivals(caller: Caller, channel: str | None, after: int) -> AsyncGenerator[bytes, None]:
