@@ -186,7 +186,7 @@ def _logged_inputs(story):
             case "settings_changed", changed:
                 yield Input("setting", str(changed.settings.delivery.snooze_min))
             case "source_read", read:
-                yield from (Input.meeting(each.title, each.start) for each in read.events)
+                yield from (Input.meeting(each.summary, each.start) for each in read.events)
 
 
 def _predictions(story):

@@ -96,7 +96,9 @@ class Deployment:
 
     def owners(self, service):
         """How many partitions each replica is down for, whether or not its lease has run out."""
-        with suppress(OSError, asyncpg.PostgresError, asyncpg.InterfaceError):
+        with suppress(
+            OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError
+        ):
             return Counter(
                 owner for (owner,) in self.sql(f"SELECT owner FROM {service}.partitions")
             )
