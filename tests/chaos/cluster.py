@@ -52,12 +52,12 @@ class NatsCluster:
             )
             self.nodes[name] = Process(name, [nats_server(), "--config", config], folder)
 
-    def leader(self):
-        """The node that leads the log, once the other two have caught up with it."""
+    def leader(self, followers=NODES - 1):
+        """The node that leads the log, once so many others have caught up with it."""
 
         async def ask(jetstream):
             group = (await jetstream.stream_info("EVENTS")).cluster
-            if not group.leader or sum(peer.current for peer in group.replicas) < NODES - 1:
+            if not group.leader or sum(peer.current for peer in group.replicas) < followers:
                 raise nats.errors.TimeoutError
             return self.nodes[group.leader]
 

@@ -61,7 +61,8 @@ def kill_nats_leader(run):
     node = run.deployment.nats.leader()
     node.kill()
     yield node.name
-    time.sleep(2 * LEASE_SECONDS)  # An election, and a backlog for the node to come back to.
+    run.deployment.nats.leader(followers=1)
+    run.until_served()  # By two nodes, which leaves the third behind when it returns.
     node.start()
 
 
@@ -132,7 +133,13 @@ def _until_taken_over(deployment, replica):
     deployment.until(f"the partitions of {replica.name} are taken over", taken_over)
 
 
-# A second fault may strike while one of the first kind holds.
+def pair(dice):
+    """A fault of a service and one of a server, the second striking while the first holds."""
+    service, server = dice.choice(OF_SERVICES), dice.choice(OF_SERVERS)
+    # That one waits for everyone to be served, which a frozen gateway would hold up.
+    return (server, service) if server is kill_nats_leader else (service, server)
+
+
 OF_SERVICES = (kill_service, freeze_service)
 OF_SERVERS = (kill_nats_leader, restart_postgres, flush_redis, drop_database)
 FAULTS = (*OF_SERVICES, *OF_SERVERS, bad_events, duplicate_events, drain_service, add_replica)

@@ -66,7 +66,7 @@ class Person:
         threading.Thread(target=self._guarded, args=[self._listen], daemon=True).start()
 
     def rest(self):
-        """Finish the act in hand and do no more. The device goes on listening."""
+        """Finish the act in hand, and make one last proposal. The device goes on listening."""
         self._resting.set()
 
     @property
@@ -104,6 +104,7 @@ class Person:
             except ClientError as error:
                 self.errors.append(f"{act.__name__} got {error.status}: {error}")
             self.acts += 1
+        self._propose()  # Its verdict comes after that of all that went before.
 
     def _propose(self):
         key = f"idea-{next(self._numbers)}"

@@ -12,7 +12,7 @@ from tests.chaos import checker
 from tests.chaos.checker import Violation
 from tests.chaos.deployment import Broken
 from tests.chaos.evidence import Story, deliveries_by_user, events_by_user
-from tests.chaos.faults import FAULTS, OF_SERVERS, OF_SERVICES
+from tests.chaos.faults import FAULTS, pair
 from tests.chaos.people import Person, name_of
 
 ACTS_A_SECOND = 10
@@ -29,7 +29,7 @@ def schedule(seed, rounds, *, pairs=PAIRS_A_ROUND):
     """Each round has every fault alone, and some pairs at once."""
     dice, steps = random.Random(seed), []
     for _ in range(rounds):
-        paired = [(dice.choice(OF_SERVICES), dice.choice(OF_SERVERS)) for _ in range(pairs)]
+        paired = [pair(dice) for _ in range(pairs)]
         steps += dice.sample([*((fault,) for fault in FAULTS), *paired], len(FAULTS) + pairs)
     return steps
 
@@ -43,6 +43,17 @@ class Run:
 
     def victim(self):
         return self.dice.choice(self.deployment.replicas)
+
+    def until_served(self):
+        """Everyone has one more request acknowledged, and some device gets one more delivery."""
+        before = [(person, person.acts, len(person.received)) for person in self.people]
+
+        def served():
+            active = [each for each in before if not each[0].is_resting]
+            acted = all(person.acts > acts for person, acts, _ in active)
+            return not active or (acted and any(len(p.received) > had for p, _, had in active))
+
+        self.deployment.until("everyone is served again", served)
 
     def through(self, steps):
         violations = []
@@ -69,7 +80,7 @@ class Run:
         for person in self.people:
             person.start()
         deployment.until("every device has a card", lambda: all(p.received for p in self.people))
-        self._let_everyone_act()
+        self.until_served()
         self._note(f"{len(deployment.replicas)} processes serve {self._users} users")
 
     def _strike(self, faults):
@@ -78,13 +89,7 @@ class Run:
                 self._note(f"{fault.__name__} {holding.enter_context(fault(self))}")
                 time.sleep(self.dice.uniform(0.2, 1.5))
         self.deployment.until_whole()
-        self._let_everyone_act()
-
-    def _let_everyone_act(self):
-        before = [(person, person.acts) for person in self.people]
-        self.deployment.until(
-            "everyone is served again", lambda: all(p.acts > n or p.is_resting for p, n in before)
-        )
+        self.until_served()
 
     def _settle(self):
         for person in self.people:

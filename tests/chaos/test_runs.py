@@ -34,7 +34,7 @@ def test_every_promise_holds_through_every_fault(folder):
 )
 def test_a_run_fails_without_its_guard(folder, guard, fault, rule):
     with deployed(folder, TOGETHER, replicas=1, without=guard) as deployment:
-        outcome = Run(deployment, seed=1, users=2).through([(fault,)] * 2)
+        outcome = Run(deployment, seed=1, users=2).through([(fault,)] * 3)
     assert rule in {violation.rule for violation in outcome.violations}
 
 
