@@ -40,7 +40,7 @@ class Presence:
 
     async def end(self) -> None:
         with suppress(OSError, nats.errors.Error):
-            await asyncio.shield(self._log(clock.now()))  # The request is being cancelled.
+            await self._log(clock.now())
 
     async def _log(self, until: datetime) -> None:
         self._until = until
@@ -49,13 +49,46 @@ class Presence:
             await submit(self._caller.resources, self._caller.user, sighted)
 
 
+class Handed:
+    """How far a device may have got, since a receipt can be lost.
+
+    It is written only as a connection starts and ends, so that no card waits for it.
+    """
+
+    ANYTHING = 2**63
+
+    def __init__(self, cursors: KeyValue, key: str) -> None:
+        self._cursors, self._key, self._revision = cursors, f"handed/{key}", 0
+        self.through = 0
+
+    async def start(self, end: int) -> None:
+        self.through = min(await _read_cursor(self._cursors, self._key), end)
+        self._revision = await self._cursors.put(self._key, b"%d" % self.ANYTHING)
+
+    async def end(self) -> None:
+        with suppress(OSError, nats.errors.Error):  # Or a later connection has started.
+            await self._cursors.update(self._key, b"%d" % self.through, self._revision)
+
+    def as_if_acknowledged(self, missed: list[Numbered]) -> list[Numbered]:
+        """A card that may be on the screen did not come and go unseen: it must be withdrawn."""
+        last_kind = {delivery.card_id: delivery.kind for _, delivery in missed}
+        return [
+            (sequence, delivery)
+            for sequence, delivery in missed
+            if sequence > self.through
+            or delivery.kind == "withdraw"
+            or last_kind[delivery.card_id] != "withdraw"
+        ]
+
+
 @routes.get("/deliveries", response_class=JsonLines, responses={200: {"model": Arrival}})
 async def follow_deliveries(
     caller: Signed, request: Request, device: Name = "cli", channel: Name | None = None
 ) -> JsonLines:
     """What the device has not acknowledged and is still useful, then each delivery as it comes."""
-    cursor = await _read_cursor(request.app.state.cursors, _cursor_key(caller, device, channel))
-    return JsonLines(_arrivals(caller, channel, cursor))
+    cursors, key = request.app.state.cursors, _cursor_key(caller, device, channel)
+    cursor = await _read_cursor(cursors, key)
+    return JsonLines(_arrivals(caller, channel, cursor, Handed(cursors, key)))
 
 
 @routes.post("/receipts", status_code=204)
@@ -73,24 +106,29 @@ async def acknowledge(caller: Signed, request: Request, receipt: Receipt) -> Non
             await cursors.put(key, b"%d" % receipt.sequence)
 
 
-async def _arrivals(caller: Caller, channel: str | None, after: int) -> AsyncGenerator[bytes, None]:
+async def _arrivals(
+    caller: Caller, channel: str | None, after: int, handed: Handed
+) -> AsyncGenerator[bytes, None]:
     resources, presence = caller.resources, Presence(caller, channel)
     end = await resources.deliveries.last_sequence(caller.user, channel)
+    await handed.start(end)
     async with resources.deliveries.follow(caller.user, channel, min(after, end)) as reader:
         try:
             missed: list[Numbered] = []
             while reader.position < end and (taken := await take_unless_closing(reader, resources)):
                 missed += taken
-            arrived = what_is_left(missed, clock.now())
+            arrived = what_is_left(handed.as_if_acknowledged(missed), clock.now())
             while True:
                 await presence.keep()
                 for sequence, delivery in arrived:
+                    handed.through = max(handed.through, sequence)
                     yield Arrival(**dict(delivery), sequence=sequence).model_dump_json().encode()
                 if not arrived:
                     yield b""
                 arrived = await take_unless_closing(reader, resources)
         finally:
-            await presence.end()
+            # The request is being cancelled.
+            await asyncio.shield(asyncio.gather(presence.end(), handed.end()))
 
 
 def _cursor_key(caller: Caller, device: str, channel: str | None) -> str:

@@ -1,4 +1,6 @@
-"""What the gateway says while the projections behind it are coming back."""
+"""What the gateway says while the servers and projections behind it are coming back."""
+
+import json
 
 import asyncpg
 import httpx
@@ -100,3 +102,21 @@ async def test_a_receipt_that_failed_is_logged_when_it_is_repeated(
         assert (await api.post("/receipts", json=receipt)).status_code == 503
     assert (await api.post("/receipts", json=receipt)).status_code == 204
     assert len(await logged(resources, CardReceived)) == 1
+
+
+async def test_a_card_whose_receipt_was_lost_is_still_withdrawn_from_the_device(
+    api, resources, card
+):
+    async def catch_up(device):
+        async with api.stream("GET", "/deliveries", params={"device": device}) as response:
+            line = await anext(response.aiter_lines())
+            return line and json.loads(line)["kind"]
+
+    async def is_withdrawn():
+        return len(await logged(resources, DeliveryPublished)) == 2
+
+    assert await catch_up("phone") == "card"
+    await api.post(f"/cards/{card}/answer", json={"answer": "accept"})
+    await eventually(is_withdrawn)
+    assert await catch_up("phone") == "withdraw"
+    assert not await catch_up("tablet")
