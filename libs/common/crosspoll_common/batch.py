@@ -36,7 +36,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, UnreadableEvent):
         return f"unreadable: {error}"
     frames = traceback.extract_tb(error.__traceback__)
-    ours = [frame for frame in frames if "crosspoll_" in frame.filename] or frames
+    # Every NATS request ends in our client's `request`, which would say nothing about which.
+    ours = [f for f in frames if "crosspoll_" in f.filename and f.name != "request"] or frames
     if not ours:
         return type(error).__name__
     place = PurePath(ours[-1].filename)

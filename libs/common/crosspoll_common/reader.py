@@ -22,6 +22,7 @@ T = TypeVar("T")
 PULL_MESSAGES = 1_000
 PULL_BYTES = 16 * 1024 * 1024
 PULL_SECONDS = 4
+CREATION_TIMEOUTS = (0.3, 0.5, 0.5, 1, 1, 2, 5, 5)
 _ORDINARY_ENDS = ("No Messages", "Request Timeout", "Exceeds MaxBytes", "Batch Completed")
 
 
@@ -76,6 +77,16 @@ class Reader(Generic[T]):
         return taken
 
     async def _open(self) -> None:
+        """For minutes after a node dies, the cluster still gives it its share of new consumers.
+
+        Those are never answered. So ask again soon, under another name, which draws lots again.
+        """
+        for seconds in CREATION_TIMEOUTS[:-1]:
+            with suppress(TimeoutError):
+                return await self._create_consumer(seconds)
+        await self._create_consumer(CREATION_TIMEOUTS[-1])
+
+    async def _create_consumer(self, seconds: float) -> None:
         await self._close()
         self._consumer = f"read-{uuid4().hex}"
         self._delivered = self._credit = 0
@@ -98,6 +109,7 @@ class Reader(Generic[T]):
                 num_replicas=1,
                 inactive_threshold=60,
             ),
+            timeout=seconds,
         )
         self.pending = info.num_pending or 0
         self._broken = False

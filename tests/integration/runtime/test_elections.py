@@ -7,6 +7,7 @@ from nats.js.manager import JetStreamManager
 from crosspoll_common.host import host, listen_on
 from crosspoll_gateway import wiring
 from tests.support.diary.rules import Noted
+from tests.support.servers import logged
 
 
 @pytest.fixture
@@ -38,6 +39,12 @@ async def test_reading_an_upload_waits_for_a_leader(resources, time_out_once):
     digest = await resources.documents.put("ana", content)
     time_out_once("MSG.GET.OBJ_DOCUMENTS")
     assert await resources.documents.get("ana", digest) == content
+
+
+async def test_a_reader_whose_consumer_was_given_to_a_dead_node_asks_again(world, time_out_once):
+    await world.note("a")
+    time_out_once("CONSUMER.CREATE.EVENTS")
+    assert [note.data.text for note in await logged(world.resources, Noted)] == ["a"]
 
 
 async def test_a_reader_on_a_replica_that_is_behind_repeats_nothing(world):
