@@ -14,6 +14,8 @@ from tests.chaos.processes import Process
 
 NODES = 3
 PATIENCE_SECONDS = 180
+REJOIN_PATIENCE_SECONDS = 20
+MOST_RESTARTS = 5
 READS_AT_ONCE = 200
 
 
@@ -52,16 +54,29 @@ class NatsCluster:
             )
             self.nodes[name] = Process(name, [nats_server(), "--config", config], folder)
 
-    def leader(self, followers=NODES - 1):
-        """The node that leads the log, once so many others have caught up with it."""
+    def leader(self):
+        """The node that leads the log, once there is one."""
+        return self.nodes[self._group().leader]
 
-        async def ask(jetstream):
-            group = (await jetstream.stream_info("EVENTS")).cluster
-            if not group.leader or sum(peer.current for peer in group.replicas) < followers:
-                raise nats.errors.TimeoutError
-            return self.nodes[group.leader]
+    def until_in_step(self):
+        """Returns the nodes that had to be restarted for that, as a failing probe would do.
 
-        return self._patiently(ask)
+        Now and then, nats-server 2.10.27 comes back from SIGKILL and never starts to catch up.
+        """
+        restarted = []
+        for _ in range(MOST_RESTARTS + 1):
+            give_up = time.monotonic() + REJOIN_PATIENCE_SECONDS
+            while time.monotonic() < give_up:
+                peers = self._group().replicas
+                if all(peer.current for peer in peers):
+                    return restarted
+                time.sleep(0.25)
+            for peer in peers:
+                if peer.active > REJOIN_PATIENCE_SECONDS * 10**9 or not peer.active:  # Silent.
+                    self.nodes[peer.name].kill()
+                    self.nodes[peer.name].start()
+                    restarted.append(peer.name)
+        raise TimeoutError("a NATS node never caught up")
 
     def read(self, stream, *, after=0, last=None):
         """The stream as its leader has it: all after a sequence, or only the last few."""
@@ -85,6 +100,15 @@ class NatsCluster:
                 await jetstream.publish(subject, body)
 
         self._patiently(send)
+
+    def _group(self):
+        async def ask(jetstream):
+            group = (await jetstream.stream_info("EVENTS")).cluster
+            if not (group.leader and any(peer.current for peer in group.replicas)):
+                raise nats.errors.TimeoutError
+            return group
+
+        return self._patiently(ask)
 
     def _patiently(self, work):
         async def attempt():

@@ -58,10 +58,12 @@ def add_replica(run):
 
 @contextmanager
 def kill_nats_leader(run):
-    node = run.deployment.nats.leader()
+    nats = run.deployment.nats
+    stuck = nats.until_in_step()
+    node = nats.leader()
     node.kill()
-    yield node.name
-    run.deployment.nats.leader(followers=1)
+    yield node.name + "".join(f" ({name} was stuck, and had to be restarted)" for name in stuck)
+    nats.leader()
     run.until_served()  # By two nodes, which leaves the third behind when it returns.
     node.start()
 

@@ -1,11 +1,13 @@
 """`crosspoll`, with one guard taken out: python -m tests.chaos.unguarded GUARD serve NAME..."""
 
 import sys
+from collections import Counter
 from unittest.mock import patch
 
 from crosspoll_cli.main import main
+from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.counters import RedisCounters
-from crosspoll_common.leases import Lease
+from crosspoll_common.leases import Lease, LeaseLost
 from crosspoll_common.users import Seen
 
 
@@ -26,11 +28,22 @@ def _without_counter_reload():
 
 
 def _without_fence():
-    async def update_whoever_owns_it(lease, connection, assignments, *values):
-        query = f"UPDATE {lease._schema}.partitions SET {assignments} WHERE number = ANY($1)"
-        await connection.execute(query, list(lease.checkpoints), *values)
+    """An owner works on when its partitions have been taken, until a few renewals have failed."""
+    renew, failures = Lease.renew, Counter()
 
-    patch.object(Lease, "_update", update_whoever_owns_it).start()
+    async def renew_or_not(lease):
+        try:
+            return await renew(lease)
+        except LeaseLost:
+            failures[lease] += 1
+            return failures[lease] < 4
+
+    async def advance_whoever_owns_it(lease, connection, log, last):
+        reached = dict.fromkeys(lease.checkpoints, last.sequence)
+        await write_checkpoints(connection, lease._schema, log, reached)
+
+    patch.object(Lease, "renew", renew_or_not).start()
+    patch.object(Lease, "advance", advance_whoever_owns_it).start()
     patch.object(Lease, "check", lambda lease: None).start()
 
 
