@@ -22,7 +22,7 @@ def main():
     if options.scale <= 0 or options.repeats < 1:
         parser.error("--scale and --repeats must be above zero")
 
-    gc.set_threshold(50_000, 20, 20)  # As the host does, and so for the rivals too.
+    gc.set_threshold(500_000, 20, 20)  # As the host does, and so for the rivals too.
     targets = []
     for name in options.only or BENCHMARKS:
         print(f"\n== {name}", flush=True)

@@ -88,7 +88,7 @@ class Batch(Generic[S]):
         """Do what `decide` did, given the `outputs` that it logged."""
         self._touch(user, sequence)
         last = outputs[-1].data if outputs else None
-        parked_at = last.sequence if isinstance(last, EventParked) else None
+        parked_at = last.sequence if type(last) is EventParked else None
         done = 0
         try:
             for record in records:

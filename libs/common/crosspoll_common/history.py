@@ -6,43 +6,51 @@ event of that partition is done with. That is enough to pair them up in a single
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from math import inf
 
 from crosspoll_common.records import Record
 from crosspoll_events.envelope import Envelope, EventFromTheFuture, UnreadableEvent
 
-
-class Step(NamedTuple):
-    sequence: int
-    user: str
-    record: Record | None
-    """None if the cause has expired, and only its outputs are left."""
-    outputs: Sequence[Envelope]
+Step = tuple[int, str, Record | None, Sequence[Envelope]]
+"""A cause's sequence, its user, the cause unless it has expired, and the decisions on it."""
 
 
 @dataclass(slots=True)
 class _Partition:
     done: int
+    limit: float
     waiting: deque[Record] = field(default_factory=deque)
     cause: int = 0
     outputs: dict[int, Envelope] = field(default_factory=dict)
 
-    def release(self, through: int) -> Iterator[Step]:
-        while self.waiting and self.waiting[0].sequence <= through:
-            record = self.waiting.popleft()
-            yield Step(record.sequence, record.user, record, ())
-        self.done = max(self.done, through)
+    def add(self, output: Envelope, steps: list[Step]) -> None:
+        if not (output.cause and (place := output.decided_at)):
+            return
+        cause, index = place
+        if not self.done < cause <= self.limit or cause < self.cause:
+            return
+        if self.outputs and cause > self.cause:  # The rest of them have expired.
+            self.settle(steps)
+        self.cause = cause
+        self.outputs.setdefault(index, output)
+        if len(self.outputs) == output.cause.count:
+            self.settle(steps)
 
-    def settle(self) -> Iterator[Step]:
-        yield from self.release(self.cause - 1)
-        present = self.waiting and self.waiting[0].sequence == self.cause
+    def release(self, through: int, steps: list[Step]) -> None:
+        waiting = self.waiting
+        while waiting and waiting[0].sequence <= through:
+            record = waiting.popleft()
+            steps.append((record.sequence, record.user, record, ()))
+
+    def settle(self, steps: list[Step]) -> None:
+        cause, waiting = self.cause, self.waiting
+        self.release(cause - 1, steps)
+        record = waiting.popleft() if waiting and waiting[0].sequence == cause else None
         outputs = [self.outputs[index] for index in sorted(self.outputs)]
-        self.done, self.outputs = self.cause, {}
-        yield Step(
-            self.cause, outputs[0].user, self.waiting.popleft() if present else None, outputs
-        )
+        steps.append((cause, outputs[0].user, record, outputs))
+        self.done, self.outputs = cause, {}
 
 
 class History:
@@ -57,8 +65,10 @@ class History:
     ) -> None:
         """Follow the partitions in `checkpoints` from there on, and no further than `limits`."""
         self._service, self._consumes, self._emits = service, consumes, emits
-        self._partitions = {number: _Partition(done) for number, done in checkpoints.items()}
-        self._limits = limits
+        self._partitions = {
+            number: _Partition(done, inf if limits is None else limits[number])
+            for number, done in checkpoints.items()
+        }
 
     @property
     def checkpoints(self) -> dict[int, int]:
@@ -69,38 +79,28 @@ class History:
         """The causes of which only the first outputs reached the log."""
         return {p.cause: list(p.outputs.values()) for p in self._partitions.values() if p.outputs}
 
-    def read(self, record: Record) -> Iterator[Step]:
-        """The steps that this record shows to be complete."""
-        partition = self._partitions.get(record.partition)
-        if partition is None:
-            return
-        output = self._own_decision(record) if record.type in self._emits else None
-        if not (output and output.cause and (place := output.decided_at)):
-            if record.type in self._consumes and self._wanted(record.partition, record.sequence):
+    def read(self, records: Iterable[Record]) -> list[Step]:
+        """The steps that these records show to be complete."""
+        steps: list[Step] = []
+        for record in records:
+            if not (partition := self._partitions.get(record.partition)):
+                continue
+            if record.type in self._emits and (output := self._own_decision(record)):
+                partition.add(output, steps)
+            elif record.type in self._consumes and partition.done < record.sequence <= partition.limit:
                 partition.waiting.append(record)
-            return
-        cause, index = place
-        if not self._wanted(record.partition, cause) or cause < partition.cause:
-            return
-        if partition.outputs and cause > partition.cause:  # The rest of them have expired.
-            yield from partition.settle()
-        partition.cause = cause
-        partition.outputs.setdefault(index, output)
-        if len(partition.outputs) == output.cause.count:
-            yield from partition.settle()
+        return steps
 
-    def finish(self, marks: Mapping[int, int]) -> Iterator[Step]:
+    def finish(self, marks: Mapping[int, int]) -> list[Step]:
         """At the end of the log: the steps up to each mark, which are known to be complete."""
+        steps: list[Step] = []
         for number, partition in self._partitions.items():
             mark = marks.get(number, 0)
             if partition.outputs and partition.cause <= mark:
-                yield from partition.settle()
-            yield from partition.release(max(mark, partition.cause - 1))
-
-    def _wanted(self, partition: int, sequence: int) -> bool:
-        if self._limits is not None and sequence > self._limits[partition]:
-            return False
-        return sequence > self._partitions[partition].done
+                partition.settle(steps)
+            partition.done = max(partition.done, mark, partition.cause - 1)
+            partition.release(partition.done, steps)
+        return steps
 
     def _own_decision(self, record: Record) -> Envelope | None:
         try:

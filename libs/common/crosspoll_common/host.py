@@ -48,7 +48,7 @@ async def host(
     config: Config, wirings: Sequence[Wiring], listener: socket.socket
 ) -> AsyncIterator[Host]:
     # Events are acyclic and short-lived: at the default, a rebuild spends a third of its time here.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
     async with AsyncExitStack() as stack:
         resources = await stack.enter_async_context(connect(config))
         if await patiently(resources.log.is_being_loaded):

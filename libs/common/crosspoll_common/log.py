@@ -18,7 +18,7 @@ from nats.js.kv import KeyValue
 
 from crosspoll_common.batch import MAX_EVENT_BYTES
 from crosspoll_common.reader import Reader
-from crosspoll_common.records import Outgoing, Record
+from crosspoll_common.records import Outgoing, Record, merged
 from crosspoll_events.envelope import Envelope
 
 logger = structlog.get_logger()
@@ -80,12 +80,15 @@ class EventLog:
     def follow(self, filters: Sequence[str], after: int) -> Reader[Record]:
         return Reader(self.nats, EVENTS, filters, Record.parse, after=after, follow=True)
 
-    async def read(
-        self, filters: Sequence[str], after: int, through: int
-    ) -> AsyncIterator[list[Record]]:
-        """Every matching event in that range, in batches."""
+    def read(self, filters: Sequence[str], after: int, through: int) -> AsyncIterator[list[Record]]:
+        """Every matching event in that range, in batches. The filters must not overlap."""
+        # One consumer with all the filters would have the server search a block's every subject
+        # for each message. With many users, that is a hundred times slower than one for each.
+        return merged(self._read(subject, after, through) for subject in filters or ["ev.*.*.*"])
+
+    async def _read(self, subject: str, after: int, through: int) -> AsyncIterator[list[Record]]:
         async with Reader(
-            self.nats, EVENTS, filters, Record.parse, after=after, follow=False
+            self.nats, EVENTS, [subject], Record.parse, after=after, follow=False
         ) as reader:
             while after < through:
                 if records := await reader.take():
@@ -96,7 +99,7 @@ class EventLog:
                         else [record for record in records if record.sequence <= through]
                     )
                 # A consumer can sit on a replica that lags, so only the leader can say "no more".
-                elif await self._any_between(filters, after, through):
+                elif (later := await self.next(subject, after)) and later.sequence <= through:
                     await asyncio.sleep(0.05)
                 else:
                     return
@@ -149,10 +152,6 @@ class EventLog:
             return {}, 0
         marks = json.loads(entry.value or b"{}")
         return {int(number): mark for number, mark in marks.items()}, entry.revision or 0
-
-    async def _any_between(self, filters: Sequence[str], after: int, through: int) -> bool:
-        found = await asyncio.gather(*(self.next(subject, after) for subject in filters))
-        return any(record and record.sequence <= through for record in found)
 
     async def _get(self, sequence: int | None = None, subject: str | None = None) -> Record | None:
         try:

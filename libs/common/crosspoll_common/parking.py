@@ -25,12 +25,18 @@ def outputs_of(rules: Rules[S]) -> set[str]:
     return {kind.name for kind in rules.emits} | {EventParked.name, StateSaved.name}
 
 
+def goes_straight_through(user: User[S], record: Record) -> bool:
+    return user.parked is None and record.type not in _RELEASES
+
+
 async def let_through(
     log: EventLog, rules: Rules[S], user: User[S], record: Record
 ) -> list[Record] | None:
     """What to handle on meeting `record`: itself, the backlog that it unparks, or nothing."""
+    if goes_straight_through(user, record):
+        return [record]
     if record.type not in _RELEASES:
-        return None if user.parked else [record]
+        return None
     try:
         release = record.event().data
     except UnreadableEvent:

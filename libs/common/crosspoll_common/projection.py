@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from crosspoll_events.envelope import Retention
 
@@ -22,18 +22,15 @@ class Table:
 
     def put(self, row_id: str, **values: object) -> "Change":
         """Write a whole row. Columns that are left out are null."""
-        return Change(self, row_id, values, True)
+        return self, row_id, values, True
 
     def patch(self, row_id: str, **values: object) -> "Change":
         """Change some columns of a row, if it exists."""
-        return Change(self, row_id, values, False)
+        return self, row_id, values, False
 
 
-class Change(NamedTuple):
-    table: Table
-    row_id: str
-    values: Row
-    whole: bool
+Change = tuple[Table, str, Row, bool]
+"""A table, a row's id, its new values, and whether they are all of its values."""
 
 
 class Changes:

@@ -10,8 +10,8 @@ from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.database import Connection
 from crosspoll_common.history import History, Step
 from crosspoll_common.log import EventLog
-from crosspoll_common.parking import inputs_of, let_through, outputs_of
-from crosspoll_common.records import Record, merged
+from crosspoll_common.parking import goes_straight_through, inputs_of, let_through, outputs_of
+from crosspoll_common.records import Record
 from crosspoll_common.rules import Rules, S
 from crosspoll_common.store import Statement, Store
 from crosspoll_events.subjects import event_filter
@@ -60,11 +60,9 @@ class Replay(Generic[S]):
         """Take in the log up to `through`, yielding the records as they are taken."""
         types = sorted(inputs_of(self._rules) | outputs_of(self._rules))
         after = min(self.history.checkpoints.values())
-        # One consumer with all the filters would have the server search a block's every subject
-        # for each message. With many users, that is a hundred times slower than one for each.
-        reads = (self._log.read([event_filter(type_name=name)], after, through) for name in types)
+        filters = [event_filter(type_name=name) for name in types]
         try:
-            async for records in merged(reads):
+            async for records in self._log.read(filters, after, through):
                 await self.take(records)
                 if self._steps >= STEPS_A_COMMIT or self._bytes >= BYTES_A_COMMIT:
                     await self._start_commit()
@@ -79,17 +77,17 @@ class Replay(Generic[S]):
         # Events are parsed, applied and dropped a few at a time, while the CPU's cache holds them.
         remaining = iter(records)
         while some := list(islice(remaining, STEPS_BETWEEN_PAUSES)):
-            await self._apply([step for record in some for step in self.history.read(record)])
+            await self._apply(self.history.read(some))
             self._bytes += sum(len(record.body) for record in some)
 
     async def finish(self, marks: Mapping[int, int]) -> None:
-        await self._apply(list(self.history.finish(marks)))
+        await self._apply(self.history.finish(marks))
         await self._start_commit()
         await self._end_commit()
 
     async def _apply(self, steps: Sequence[Step]) -> None:
         batch = self._batch
-        names = {step.user for step in steps}.difference(batch.users)
+        names = {name for _, name, _, _ in steps}.difference(batch.users)
         if not self._store.holds(names):
             await self._end_commit()
         loaded = await self._store.load(self._connection, names)
@@ -97,9 +95,10 @@ class Replay(Generic[S]):
             if not count % STEPS_BETWEEN_PAUSES:
                 await asyncio.sleep(0)  # Live services may share this event loop.
             user = batch.users.get(name) or loaded[name]
-            records = await let_through(self._log, self._rules, user, record) if record else []
-            if records is not None:
-                batch.replay(user, records, sequence, outputs)
+            if record is None or goes_straight_through(user, record):
+                batch.replay(user, (record,) if record else (), sequence, outputs)
+            elif (backlog := await let_through(self._log, self._rules, user, record)) is not None:
+                batch.replay(user, backlog, sequence, outputs)
         self._steps += len(steps)
 
     async def _start_commit(self) -> None:

@@ -18,4 +18,5 @@ class Model(BaseModel):
         use_attribute_docstrings=True,
         allow_inf_nan=False,
         defer_build=True,
+        cache_strings="keys",  # Most values are ids, which only churn the cache.
     )

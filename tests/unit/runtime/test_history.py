@@ -68,12 +68,10 @@ class Life:
 def rebuilt(log, mark):
     start = dict.fromkeys(range(PARTITIONS), 0)
     history = History("diary", consumes={"noted"}, emits={"echoed"}, checkpoints=start)
-    steps = [step for record in log for step in history.read(record)]
+    steps = history.read(log)
     users, batch = {user: User(user, Diary()) for user in USERS}, Batch(RULES)
-    for step in [*steps, *history.finish(dict.fromkeys(start, mark))]:
-        batch.replay(
-            users[step.user], [step.record] if step.record else [], step.sequence, step.outputs
-        )
+    for sequence, name, record, outputs in [*steps, *history.finish(dict.fromkeys(start, mark))]:
+        batch.replay(users[name], [record] if record else [], sequence, outputs)
     return users, history
 
 
