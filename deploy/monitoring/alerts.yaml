@@ -75,6 +75,15 @@ groups:
           summary: "{{ $labels.service }} is running, but is not handling every user's events."
           runbook: docs/runbook.md#crosspollservicestalled
 
+      - alert: CrosspollServerDown
+        # Cards flow without Redis. An idle service may not notice that it lacks the other two.
+        expr: max by (server) (crosspoll_server_up{server!="redis"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No service gets an answer from {{ $labels.server }}, so no card is sent."
+          runbook: docs/runbook.md#crosspollserverdown
+
       - alert: CrosspollLagging
         expr: max by (service) (crosspoll_lag_events) > 1000
         for: 5m

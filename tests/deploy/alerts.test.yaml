@@ -41,6 +41,18 @@ tests:
           - {labels: '{alertname="CrosspollServiceStalled", service="safety"}', value: 1}
           - {labels: '{alertname="CrosspollServiceStalled", service="router"}', value: 1}
 
+  - name: a server that no service can reach fires, unless it is Redis
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_server_up{server="nats", instance="a"}', values: 1 0x5}
+      - {series: 'crosspoll_server_up{server="redis", instance="a"}', values: 0x6}
+      - {series: 'crosspoll_server_up{server="postgres", instance="a"}', values: 0x6}
+      - {series: 'crosspoll_server_up{server="postgres", instance="b"}', values: 1x6}
+    promql_expr_test:
+      - expr: count by (server) (ALERTS{alertstate="firing", alertname="CrosspollServerDown"})
+        eval_time: 4m
+        exp_samples: [{labels: '{server="nats"}', value: 1}]
+
   - name: one missed reminder fires for fifteen minutes, and one held back by a rail does not
     interval: 1m
     input_series:

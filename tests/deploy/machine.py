@@ -69,7 +69,7 @@ class Machine:
                 del waiting[0]
             return not waiting
 
-        self.processes.wait_for(all_passed, restarts=2)
+        self.processes.wait_for(all_passed)
 
     def passes(self, container, probe):
         try:

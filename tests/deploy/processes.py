@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import warnings
 from pathlib import Path
 
 from crosspoll_cli.stack.command import Command
@@ -49,18 +48,12 @@ class Processes:
         process.terminate()
         process.wait(60)
 
-    def wait_for(self, condition, restarts=0):
-        """A process that ends meanwhile fails the test, unless it may be started again."""
-        ended = []
+    def wait_for(self, condition):
+        """A process that ends meanwhile fails the test."""
 
         def met():
             for name, process in self._running.items():
-                if process.poll() is not None:
-                    ended.append(name)
-                    report = f"{name} ended:\n{self._log(name).read_text()[-2000:]}"
-                    assert ended.count(name) <= restarts, report
-                    warnings.warn(report, stacklevel=1)
-                    self._spawn(name)
+                assert process.poll() is None, f"{name}: {self._log(name).read_text()[-2000:]}"
             return condition()
 
         return wait_for(met, patience=180)

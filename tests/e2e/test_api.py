@@ -158,3 +158,15 @@ def test_too_many_requests_are_refused(tmp_path):
                 client.me()
         with stack.client(other.token) as unaffected:
             assert unaffected.me().user == "other"
+
+
+def test_paging_passes_over_no_card_although_several_share_a_timestamp(stack, me):
+    me.client.change_settings({"enabled": False})
+    me.client.upload_source("todo.txt", b"".join(b"Task %d due:2020-01-01\n" % n for n in range(5)))
+    everything = wait_for(lambda: len(cards := me.client.cards(held_back=True)) == 5 and cards)
+    assert len({card.timestamp for card in everything}) == 1
+    paged, page = [], {"heldBack": True, "limit": 2}
+    while cards := me.client.call("GET", "/cards", params=page):
+        paged += [card["id"] for card in cards]
+        page["before"] = paged[-1]
+    assert paged == [card.id for card in everything]

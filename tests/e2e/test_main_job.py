@@ -1,5 +1,6 @@
 """A calendar in, a card on a device, feedback back: through the real command and servers."""
 
+from base64 import b64decode
 from datetime import datetime, timedelta
 
 from crosspoll_client import Proposal
@@ -113,6 +114,28 @@ def test_a_source_that_cannot_be_read_is_refused_and_loses_nothing(stack, me, tm
             assert cause in refusal.stderr
     [source] = me.client.sources()
     assert (source.via, source.events, source.problem) == ("upload", 1, None)
+
+
+def test_uploads_with_one_name_are_kept_apart_and_only_while_needed(stack, me, tmp_path):
+    def add(folder, content):
+        file = tmp_path / folder / "basic.ics"
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(content)
+        return stack.run(
+            "source", "add", file, check=False, CROSSPOLL_URL=stack.url, **me.env
+        ).stdout
+
+    def stored():
+        lines = me.client.stream("GET", "/backup")
+        return {b64decode(line["content"]) for line in lines if line.get("documentOf") == me.name}
+
+    work, home, later = (calendar(meeting(name, from_now(days=3))) for name in ("A", "B", "C"))
+    assert [add("work", work)[:5], add("home", home)[:5]] == ["Added", "Added"]
+    assert add("work", later).startswith("Updated")
+    assert add("home", b"%PDF-1.7 a tax return") == ""
+    assert stored() == {home, later}
+    me.client.remove_source(me.client.sources()[0].id)
+    assert stored() == {home}
 
 
 def test_a_device_that_was_away_gets_what_is_still_open_and_only_once(stack, me):

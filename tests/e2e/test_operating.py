@@ -10,7 +10,8 @@ from crosspoll_cli.stack import saved_addresses
 from crosspoll_client import Proposal
 from crosspoll_common.service import SERVICES
 from crosspoll_events.subjects import event_subject
-from tests.support.stack import wait_for
+from tests.support.feeds import Feed
+from tests.support.stack import COMMAND, Running, wait_for
 
 
 def publish(stack, subject, body):
@@ -170,4 +171,32 @@ def test_doctor_passes_a_sound_stack_and_names_a_wrong_key_or_a_stopped_one(own_
     assert "crosspoll up" in own_stack.run("doctor", check=False).stdout
     (own_stack.folder / "secret.key").unlink()
     failed = own_stack.start().run("doctor", check=False)
+    assert "secret.key is missing" in own_stack.up.lines[0]
     assert (failed.returncode, "another key" in failed.stdout) == (1, True)
+
+
+def test_a_gateway_that_joins_the_local_stack_keeps_its_defaults(stack, me):
+    before = me.client.settings()
+    plain = {name: value for name, value in stack.env.items() if "__" not in name}
+    replica = Running([COMMAND, "serve", "gateway", "--port", "0"], plain)
+    replica.wait_for_line("ready http")
+    assert replica.stop() == 0
+    assert me.client.settings() == before
+
+
+def test_a_mistake_gives_one_message_and_harms_no_file(stack, tmp_path):
+    (tmp_path / "old.jsonl").write_text("kept")
+    with Feed(b"<html>Welcome</html>") as stranger:
+        elsewhere = {"CROSSPOLL_URL": stranger.url, "CROSSPOLL_TOKEN": "t"}
+        for arguments, variables, cause in [
+            (["events", "export", "--type", "nope", "--out", tmp_path / "old.jsonl"], {}, "nope"),
+            (["events", "export", "--user", "nobody"], {}, "no user nobody"),
+            (["backup", tmp_path], {}, "cannot be written"),
+            (["user", "add", "Ada"], {}, "lower-case"),
+            (["cards"], {"CROSSPOLL_TOKEN": "wrong"}, "CROSSPOLL_TOKEN"),
+            (["cards"], elsewhere, "Is it a crosspoll gateway?"),
+        ]:
+            refusal = stack.run(*arguments, check=False, **variables)
+            assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+            assert cause in refusal.stderr
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.jsonl", "kept")]

@@ -24,6 +24,8 @@ def gateway() -> Iterator[Client]:
     if url and not token:
         raise Problem("CROSSPOLL_URL is set, so set CROSSPOLL_TOKEN too.")
     try:
+        if not (url or folder.is_running()):
+            raise Problem(not_running)
         url, token = url or folder.gateway_url.read_text(), token or folder.owner_token.read_text()
     except PermissionError:
         raise Problem(f"{folder.path} is another user's. Set CROSSPOLL_DATA to your own.") from None
@@ -37,4 +39,6 @@ def gateway() -> Iterator[Client]:
             raise Problem(
                 f"{error}. Check CROSSPOLL_URL." if is_remote() else not_running
             ) from None
+        if error.status == 401:
+            raise Problem("That token is unknown here. Check CROSSPOLL_TOKEN.") from None
         raise Problem(str(error)) from None

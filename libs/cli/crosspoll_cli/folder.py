@@ -1,6 +1,8 @@
 """The data folder, and the few files in it besides the servers' own."""
 
+import fcntl
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -30,8 +32,21 @@ class Folder:
         return self.path / "gateway.url"
 
     @property
+    def defaults(self) -> Path:
+        return self.path / "defaults.json"
+
+    @property
     def log(self) -> Path:
         return self.path / "logs" / "crosspoll.log"
+
+    def is_running(self) -> bool:
+        """`up` holds a lock on its address. Without that, the port may be anybody's by now."""
+        with suppress(FileNotFoundError, NotADirectoryError), self.gateway_url.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
     def config_file(self, given: Path | None) -> Path | None:
         if named := given or os.environ.get("CROSSPOLL_CONFIG"):

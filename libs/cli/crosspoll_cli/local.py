@@ -1,6 +1,7 @@
 """`crosspoll up`: the three servers as children, and every service in this process."""
 
 import asyncio
+import json
 import secrets
 import signal
 import socket
@@ -18,7 +19,7 @@ from crosspoll_cli.machine import local_zone
 from crosspoll_cli.output import print_delivery, say
 from crosspoll_cli.process import GATEWAY_PORT, run_until_signal, serving, url_of
 from crosspoll_cli.stack import Addresses, LocalStack, ports, saved_addresses
-from crosspoll_cli.stack.files import write_private
+from crosspoll_cli.stack.files import locked, write_private
 from crosspoll_client import Client, ClientError
 from crosspoll_common.config import Config
 from crosspoll_common.errors import Problem
@@ -29,18 +30,26 @@ from crosspoll_common.service import SERVICES
 logger = structlog.get_logger()
 
 REVIVE_EVERY_SECONDS = 1
+LOST_KEY = (
+    "crosspoll: {} is missing, so a new key is made, and no earlier source can be read. "
+    "Put the old key back and restart, or add the sources again."
+)
 
 
 def run_locally(folder: Folder, config: Config, port: int | None, *, demo: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # Until the services take over.
     with local_stack(folder, config) as stack, _listener(folder, config.host, port) as listener:
+        if folder.owner_token.exists() and not (config.secret_key or folder.secret_key.exists()):
+            print(LOST_KEY.format(folder.secret_key), file=sys.stderr)
         config = local_config(folder, config, stack.addresses)
+        write_private(folder.defaults, json.dumps(config.defaults))
         # The same name at each start, so that it need not wait for its own lease to run out.
         config = config.model_copy(update={"instance": f"{socket.gethostname()}:{folder.path}"})
         write_private(folder.gateway_url, url_of(listener))
         folder.log.parent.mkdir(exist_ok=True)
         configure_logs(config.log_level, folder.log)
-        run_until_signal(_run(config, stack, listener, demo))
+        with locked(folder.gateway_url, wait=True):
+            run_until_signal(_run(config, stack, listener, demo))
 
 
 def local_stack(folder: Folder, config: Config) -> LocalStack:
@@ -54,8 +63,13 @@ def local_stack(folder: Folder, config: Config) -> LocalStack:
 
 
 def join_local_stack(folder: Folder, config: Config) -> Config:
-    addresses = saved_addresses(folder.path)
-    return local_config(folder, config, addresses) if addresses else config
+    if not (addresses := saved_addresses(folder.path)):
+        return config
+    if not folder.is_running():
+        raise Problem("The local stack is stopped. Start `crosspoll up`, or configure the servers.")
+    # A gateway logs its defaults for every user, so one that joins must bring the same.
+    defaults = json.loads(folder.defaults.read_text())
+    return local_config(folder, config, addresses).model_copy(update={"defaults": defaults})
 
 
 def local_config(folder: Folder, config: Config, addresses: Addresses) -> Config:

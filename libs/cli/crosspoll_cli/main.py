@@ -1,5 +1,6 @@
 """The entry point. It imports only the command that is run, so that `--help` answers at once."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -43,11 +44,15 @@ COMMANDS = {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A locale may lack a letter of someone's title.
     try:
         _app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="crosspoll")
     except Problem as problem:
         print(f"crosspoll: {problem}", file=sys.stderr)
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:  # As in `crosspoll events export | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -1,9 +1,13 @@
 """Printing, for programs and for people. Nothing that is printed is read as markup."""
 
 import json
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, tzinfo
-from typing import Annotated
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, Annotated
 
 import typer
 from pydantic_core import to_jsonable_python
@@ -14,6 +18,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crosspoll_client import Card, Delivery
+from crosspoll_common.errors import Problem
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 
@@ -28,6 +33,26 @@ def print_json(value: object) -> None:
 
 def say(text: str) -> None:
     console.print(text, soft_wrap=True)
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read. It replaces what is there only once it is whole."""
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device; a folder fails here.
+            with path.open("wb") as device:
+                yield device
+            return
+        with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as draft:
+            try:
+                yield draft.file
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).replace(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise Problem(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def progress_bar() -> Progress:

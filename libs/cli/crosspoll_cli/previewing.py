@@ -1,6 +1,6 @@
 """Every service's real rules over some files, on a virtual clock."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePath
@@ -15,6 +15,7 @@ from crosspoll_common.simulation import Simulation
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cards import DeliveryRequested
 from crosspoll_events.envelope import Event
+from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.settings import CollectionSettings, Settings
 from crosspoll_events.sources import SourceAdded, SourceFailed, SourceRead
 from crosspoll_feedback.rules import RULES as FEEDBACK
@@ -84,15 +85,16 @@ def preview_cards(
     simulation.run_until(end)
     _raise_failure(simulation)
     delivered, held_back = cards_of(simulation)
-    reads = [event.data for event in simulation.events(SourceRead)]
-    return Preview(
-        # Nobody could answer them, so that they then expired says nothing.
-        [card.model_copy(update={"status": "delivered"}) for card in delivered],
-        held_back,
-        list(
-            dict.fromkeys(f"{read.source_id}: {note}" for read in reads for note in read.warnings)
-        ),
-    )
+    # Nobody could answer them, so that they then expired says nothing.
+    delivered = [card.model_copy(update={"status": "delivered"}) for card in delivered]
+    return Preview(delivered, held_back, list(dict.fromkeys(_warnings(simulation))))
+
+
+def _warnings(simulation: Simulation) -> Iterator[str]:
+    for read in simulation.events(SourceRead):
+        yield from (f"{read.data.source_id}: {note}" for note in read.data.warnings)
+    for failed in simulation.events(RuleFailed):
+        yield f"The rule {failed.data.rule} failed: {failed.data.error}."
 
 
 def _raise_failure(simulation: Simulation) -> None:

@@ -1,6 +1,7 @@
 """The HTTP API as methods."""
 
 import json
+import re
 import time
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
@@ -48,7 +49,7 @@ class Client:
                 headers={"Authorization": f"Bearer {token.strip()}"},
                 timeout=httpx.Timeout(timeout, connect=5),
                 # A proxy is for the outside world: it must not be handed a local stack's token.
-                trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),
+                trust_env=not re.fullmatch(r"127[.\d]+|localhost|::1", httpx.URL(url).host),
             )
         except (httpx.InvalidURL, ValueError):
             raise ClientError("The gateway's URL or the token is malformed.") from None
@@ -134,9 +135,9 @@ class Client:
     def add_source(self, *, url: str | None = None, path: str | None = None) -> Source:
         return Source.model_validate(self.call("POST", "/sources", json={"url": url, "path": path}))
 
-    def upload_source(self, name: str, content: bytes) -> Source:
-        """Uploading the same name again replaces the earlier copy."""
-        added = self.call("POST", "/uploads", params={"name": name}, content=content)
+    def upload_source(self, name: str, content: bytes, *, key: str | None = None) -> Source:
+        """It replaces an earlier upload with the same `key`, which is the name if left out."""
+        added = self.call("POST", "/uploads", params={"name": name, "key": key}, content=content)
         return Source.model_validate(added)
 
     def sync_source(self, source_id: str) -> Source:
@@ -177,6 +178,12 @@ class Client:
             with self._http.stream(method, path, params=given, **request) as response:
                 if not response.is_success:
                     raise _refusal(response)
+                if response.status_code != 204 and "json" not in response.headers.get(
+                    "content-type", ""
+                ):
+                    raise ClientError(
+                        f"{self.url} does not answer in JSON. Is it a crosspoll gateway?"
+                    )
                 yield response
         except httpx.TransportError as error:
             raise Unreachable(

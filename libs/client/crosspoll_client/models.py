@@ -12,7 +12,7 @@ from crosspoll_events.frames import ContextFrame
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action, Category, Provenance, ScoreTerms, Urgency
 from crosspoll_events.subjects import NAME_PATTERN
-from crosspoll_events.verdicts import Check, Tier
+from crosspoll_events.verdicts import Check
 
 MAX_UPLOAD_BYTES = 32 * 2**20
 MAX_PAYLOAD_BYTES = 16_384
@@ -208,7 +208,7 @@ class Card(Model):
     rule: str
     topic_key: str
     based_on: tuple[str, ...]
-    tier: Tier | None
+    tier: str | None
     channels: tuple[str, ...]
     received_at: AwareDatetime | None
     seen_at: AwareDatetime | None

@@ -28,6 +28,7 @@ class Header(Model):
 
 class Document(Model):
     document_of: str
+    kind: str
     content: str
     """In base64."""
 
@@ -52,8 +53,8 @@ async def backup_lines(resources: Resources) -> AsyncGenerator[bytes, None]:
     async for records in log.read([event_filter()], 0, end):
         events += len(records)
         yield b"\n".join(as_line(exported(record)) for record in records)
-    async for user, content in resources.documents.all():
+    async for user, kind, content in resources.documents.all():
         documents += 1
-        document = Document(document_of=user, content=base64.b64encode(content).decode())
+        document = Document(document_of=user, kind=kind, content=base64.b64encode(content).decode())
         yield document.model_dump_json().encode()
     yield Trailer(events=events, documents=documents).model_dump_json().encode()

@@ -3,20 +3,20 @@
 Live processing, a rebuild and a simulation all go through this one class.
 """
 
-import traceback
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from pathlib import PurePath
 from typing import Generic
 
+from crosspoll_common.failures import describe
 from crosspoll_common.projection import Changes
 from crosspoll_common.records import Outgoing, Record
-from crosspoll_common.rules import Rules, S
+from crosspoll_common.rules import Rules, S, State
 from crosspoll_common.users import Parked, User
 from crosspoll_events.envelope import Cause, Envelope, Event, Origin, UnreadableEvent, derived_id
 from crosspoll_events.runtime import EventParked, HistoryExpired, StateSaved
 
 MAX_EVENT_BYTES = 8 * 1024 * 1024 - 1024
+SNAPSHOT_PIECE = 200_000  # Characters: under any server's limit, however large the state.
 
 
 class BadEvent(Exception):
@@ -31,19 +31,6 @@ class EventTooLarge(Exception):
     pass
 
 
-def describe(error: BaseException) -> str:
-    """What went wrong and where. Not the message, which may quote someone's text."""
-    if isinstance(error, UnreadableEvent):
-        return f"unreadable: {error}"
-    frames = traceback.extract_tb(error.__traceback__)
-    # Every NATS request ends in our client's `request`, which would say nothing about which.
-    ours = [f for f in frames if "crosspoll_" in f.filename and f.name != "request"] or frames
-    if not ours:
-        return type(error).__name__
-    place = PurePath(ours[-1].filename)
-    return f"{type(error).__name__} at {place.parent.name}/{place.name}:{ours[-1].lineno}"
-
-
 class Batch(Generic[S]):
     def __init__(self, rules: Rules[S], max_event_bytes: int = MAX_EVENT_BYTES) -> None:
         self.rules = rules
@@ -53,6 +40,7 @@ class Batch(Generic[S]):
         self.applied: list[Envelope] = []
         """What `decide` was given and what it returned, in order."""
         self._max_event_bytes = max_event_bytes
+        self._pieces: list[StateSaved] = []
 
     def decide(
         self,
@@ -87,6 +75,7 @@ class Batch(Generic[S]):
     ) -> None:
         """Do what `decide` did, given the `outputs` that it logged."""
         self._touch(user, sequence)
+        self._pieces.clear()
         last = outputs[-1].data if outputs else None
         parked_at = last.sequence if type(last) is EventParked else None
         done = 0
@@ -117,7 +106,7 @@ class Batch(Generic[S]):
         self._apply(user, event)
         decisions: list[Event]
         if isinstance(event.data, HistoryExpired):
-            decisions = [StateSaved(state_version=user.state.version, state=user.state.dump())]
+            decisions = [*_snapshot(user.state)]
         else:
             decisions = list(self.rules.decide(user.state, event, now))
             if undeclared := {type(decision) for decision in decisions} - self.rules.emits:
@@ -158,10 +147,16 @@ class Batch(Generic[S]):
         ]
 
     def _restore(self, user: User[S], output: Envelope) -> None:
-        if type(output.data) is StateSaved:
-            user.state = self.rules.state.load(output.data.state, output.data.state_version)
-        else:
-            self._apply(user, output)
+        if type(saved := output.data) is not StateSaved:
+            return self._apply(user, output)
+        self._pieces = [*self._pieces, saved] if self._follows(saved) else [saved]
+        # A snapshot that lacks a part is being deleted, because there is a later one.
+        if len(self._pieces) == saved.parts:
+            text = "".join(piece.text for piece in self._pieces)
+            user.state = self.rules.state.load(text, saved.state_version)
+
+    def _follows(self, saved: StateSaved) -> bool:
+        return bool(self._pieces) and self._pieces[-1].part + 1 == saved.part
 
     def _apply(self, user: User[S], event: Envelope) -> None:
         data = event.data
@@ -175,6 +170,20 @@ class Batch(Generic[S]):
         elif type(data) is not StateSaved:
             self.rules.evolve(user.state, event)
             self.changes.add(self.rules.project(event), user.id, event.time)
+
+
+def _snapshot(state: State) -> list[StateSaved]:
+    text = state.dump()
+    starts = range(0, len(text), SNAPSHOT_PIECE)
+    return [
+        StateSaved(
+            state_version=state.version,
+            text=text[at : at + SNAPSHOT_PIECE],
+            part=part,
+            parts=len(starts),
+        )
+        for part, at in enumerate(starts, 1)
+    ]
 
 
 def _caused(event: Envelope, output: Envelope) -> bool:

@@ -122,13 +122,20 @@ def _decode(content: bytes) -> str:
 
 
 def _variables() -> dict[str, str]:
-    """CROSSPOLL_SAFETY__MAX_PER_HOUR is `safety.max_per_hour`."""
-    keys = {
-        name.removeprefix(PREFIX).lower().replace("__", "."): value
+    """CROSSPOLL_SAFETY__MAX_PER_HOUR is `safety.max_per_hour`. One underscore will do too."""
+    known = {key.replace(".", "_"): key for key in settings_text.known_keys()}
+    names = {
+        name.removeprefix(PREFIX).lower(): value
         for name, value in sorted(os.environ.items())
         if name.startswith(PREFIX) and value
     }
-    return {k: v for k, v in keys.items() if "." in k or k in settings_text.known_keys()}
+    if "defaults" in names:
+        raise Problem(f"{PREFIX}DEFAULTS means nothing. Name each setting, as in {PREFIX}TIMEZONE.")
+    return {
+        known.get(name) or name.replace("__", "."): value
+        for name, value in names.items()
+        if name in known or "__" in name
+    }
 
 
 def _checked(values: Mapping[str, str], origin: str) -> dict[str, str]:

@@ -12,6 +12,8 @@ from crosspoll_events.cards import Delivery
 from crosspoll_events.subjects import delivery_subject
 
 DELIVERY = "DELIVERY"
+CURSORS = "CURSORS"
+"""The bucket that holds how far each device has read."""
 KEPT_FOR = timedelta(days=3)
 
 

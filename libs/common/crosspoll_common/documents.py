@@ -1,7 +1,8 @@
 """Content too large for an event, in the JetStream object store. Events hold its hash."""
 
 import hashlib
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Self
 
@@ -16,6 +17,10 @@ from crosspoll_common.log import patiently
 BUCKET = "DOCUMENTS"
 
 
+class Missing(Problem):
+    pass
+
+
 class Documents:
     def __init__(self, jetstream: JetStreamContext, bucket: ObjectStore) -> None:
         self._jetstream, self._bucket = jetstream, bucket
@@ -28,38 +33,40 @@ class Documents:
             config = api.ObjectStoreConfig(replicas=replicas)
             return cls(jetstream, await jetstream.create_object_store(BUCKET, config=config))
 
-    async def put(self, user: str, content: bytes) -> str:
+    async def put(self, user: str, kind: str, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
-        await self._bucket.put(f"{user}/{digest}", content)
+        await self._bucket.put(f"{user}/{kind}/{digest}", content)
         return digest
 
-    async def get(self, user: str, digest: str) -> bytes:
-        return await patiently(lambda: self._read(f"{user}/{digest}"))
+    async def get(self, user: str, kind: str, digest: str) -> bytes:
+        return await patiently(lambda: self._read(f"{user}/{kind}/{digest}"))
 
-    async def all(self) -> AsyncIterator[tuple[str, bytes]]:
-        for stored in await self._list():
-            user, _, digest = stored.name.partition("/")
-            yield user, await self.get(user, digest)
+    async def delete(self, user: str, kind: str, digest: str) -> None:
+        with suppress(nats.js.errors.NotFoundError):
+            await self._bucket.delete(f"{user}/{kind}/{digest}")
 
-    async def prune(self, user: str, keep: Container[str], before: datetime) -> int:
-        """Delete the user's other documents, unless they were stored since `before`."""
-        unused = [
-            stored.name
+    async def older(self, user: str, kind: str, before: datetime) -> list[str]:
+        """The hashes of those that were stored before then."""
+        return [
+            stored.name.rpartition("/")[2]
             for stored in await self._list()
-            if stored.name.startswith(f"{user}/")
-            and stored.name.partition("/")[2] not in keep
+            if stored.name.startswith(f"{user}/{kind}/")
             and datetime.fromisoformat(stored.mtime or "") < before
         ]
-        for name in unused:
-            await self._bucket.delete(name)
-        return len(unused)
+
+    async def all(self) -> AsyncIterator[tuple[str, str, bytes]]:
+        """Each with its user and its kind."""
+        for stored in await self._list():
+            user, kind, digest = stored.name.split("/")
+            with suppress(Missing):  # It was deleted meanwhile.
+                yield user, kind, await self.get(user, kind, digest)
 
     async def _read(self, name: str) -> bytes:
         """From the leader. The client's own `get` asks any replica, and may wait on it for ever."""
         try:
             stored = await self._bucket.get_info(name)
         except nats.js.errors.ObjectNotFoundError:
-            raise Problem("The uploaded copy is no longer stored. Upload it again.") from None
+            raise Missing("The uploaded copy is no longer stored. Upload it again.") from None
         subject, chunks, after = f"$O.{BUCKET}.C.{stored.nuid}", [], 0
         for _ in range(stored.chunks or 0):
             chunk = await self._jetstream.get_msg(f"OBJ_{BUCKET}", after + 1, subject, next=True)

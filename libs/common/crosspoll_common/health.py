@@ -37,22 +37,28 @@ def health_routes(resources: Resources, runners: Sequence[Runner[Any]]) -> APIRo
     @routes.get("/health/deep")
     async def deep_health() -> JSONResponse:
         """Whether the servers answer, and each service here is handling events."""
-        nats, postgres, redis = await asyncio.gather(
-            _probe(resources.log.last_sequence()),
-            _probe(resources.postgres.fetchval("SELECT 1")),
-            _probe(resources.redis.exists("crosspoll:health")),
-        )
-        servers = {"nats": nats, "postgres": postgres, "redis": redis}
+        servers = await _probe_servers(resources)
         return _report(servers | {runner.name: runner.trouble for runner in runners})
 
     @routes.get("/metrics", response_class=Response)
     async def prometheus() -> Response:
+        for server, trouble in (await _probe_servers(resources)).items():
+            metrics.SERVER_UP.labels(server).set(trouble is None)
         for runner in runners:
             with suppress(Exception):  # The other metrics matter most when Postgres is down.
                 await asyncio.wait_for(_measure(resources, runner.service), PROBE_SECONDS)
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return routes
+
+
+async def _probe_servers(resources: Resources) -> dict[str, str | None]:
+    nats, postgres, redis = await asyncio.gather(
+        _probe(resources.log.last_sequence()),
+        _probe(resources.postgres.fetchval("SELECT 1")),
+        _probe(resources.redis.exists("crosspoll:health")),
+    )
+    return {"nats": nats, "postgres": postgres, "redis": redis}
 
 
 async def _probe(request: Awaitable[object]) -> str | None:

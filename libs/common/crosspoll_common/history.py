@@ -87,7 +87,10 @@ class History:
                 continue
             if record.type in self._emits and (output := self._own_decision(record)):
                 partition.add(output, steps)
-            elif record.type in self._consumes and partition.done < record.sequence <= partition.limit:
+            elif (
+                record.type in self._consumes
+                and partition.done < record.sequence <= partition.limit
+            ):
                 partition.waiting.append(record)
         return steps
 

@@ -61,7 +61,7 @@ class EventLog:
         return bool(await self.marks(LOADING))
 
     async def set_being_loaded(self, loading: bool) -> None:
-        await (self.raise_marks(LOADING, {0: 0}) if loading else self._marks.delete(LOADING))
+        await (self.raise_marks(LOADING, {0: 0}) if loading else self.clear_marks(LOADING))
 
     @property
     def max_event_bytes(self) -> int:
@@ -144,6 +144,9 @@ class EventLog:
             with suppress(nats.js.errors.KeyWrongLastSequenceError):  # Another replica wrote.
                 await self._marks.update(service, json.dumps(known).encode(), last=revision)
                 return
+
+    async def clear_marks(self, service: str) -> None:
+        await self._marks.put(service, b"{}")
 
     async def _read_marks(self, service: str) -> tuple[dict[int, int], int]:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict
 
-from crosspoll_common.batch import describe
+from crosspoll_common.failures import describe
 
 FILE_BYTES = 5_000_000
 FILES_KEPT = 3

@@ -33,6 +33,7 @@ from crosspoll_events.subjects import event_filter
 logger = structlog.get_logger()
 
 BATCH_SIZE = 500
+FAR_BEHIND = 1_000  # Events. Following is quick only near the log's end: see `EventLog.read`.
 _ROW_REFUSED = (
     asyncpg.DataError,
     asyncpg.IntegrityConstraintViolationError,
@@ -44,6 +45,7 @@ class Loop(Generic[S]):
     def __init__(self, service: Service[S], log: EventLog, pool: Pool, lease: Lease) -> None:
         self._service, self._log, self._pool, self._lease = service, log, pool, lease
         self._rules = rules = service.rules
+        self._filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(rules))]
         self._store = Store(rules, rules.name)
         self._timers = Timers(log, rules.name, rules.timer) if rules.timer else None
         self.workers = Workers(log, rules.name, service.worker, lease) if service.worker else None
@@ -63,14 +65,11 @@ class Loop(Generic[S]):
             await asyncio.sleep(free_at - time.monotonic())
             await self._recover()
         # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
-        filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(self._rules))]
-        start, end = min(self._lease.checkpoints.values()), await self._log.last_sequence()
-        async for records in self._log.read(filters, start, end):
-            await self._take_all(records, more=end - records[-1].sequence if records else 0)
+        position = await self._catch_up(min(self._lease.checkpoints.values()))
         await self._resume_timers_and_jobs()
         self.live = True
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._follow(filters, end))
+            group.create_task(self._follow(position))
             if self._timers:
                 group.create_task(self._timers.run())
 
@@ -101,11 +100,21 @@ class Loop(Generic[S]):
             for user in (await self._store.load(self._pool, users_with_jobs)).values():
                 self.workers.set(user.id, user.jobs(self._rules))
 
-    async def _follow(self, filters: Sequence[str], after: int) -> None:
-        async with self._log.follow(filters, after) as reader:
-            while True:
-                records = await reader.take()
-                await self._take_all(records, more=reader.pending if records else 0)
+    async def _catch_up(self, after: int) -> int:
+        end = await self._log.last_sequence()
+        async for records in self._log.read(self._filters, after, end):
+            await self._take_all(records, more=end - records[-1].sequence if records else 0)
+        return end
+
+    async def _follow(self, position: int) -> None:
+        while True:
+            async with self._log.follow(self._filters, position) as reader:
+                while True:
+                    records = await reader.take()
+                    await self._take_all(records, more=reader.pending if records else 0)
+                    if records and reader.pending > FAR_BEHIND:
+                        break
+            position = await self._catch_up(records[-1].sequence)
 
     async def _take_all(self, records: Sequence[Record], more: int) -> None:
         lag = metrics.LAG.labels(self._rules.name)

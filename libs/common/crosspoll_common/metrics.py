@@ -19,3 +19,4 @@ TIMER_LATENESS = Histogram(
 TIMER_OVERDUE = Gauge("crosspoll_timer_overdue_seconds", "Of the longest overdue.", ["service"])
 JOBS = Counter("crosspoll_jobs", "Attempts at slow work.", ["service", "outcome"])
 COUNTER_RELOADS = Counter("crosspoll_counter_reloads", "Redis counters taken from Postgres.")
+SERVER_UP = Gauge("crosspoll_server_up", "Whether it answers this process.", ["server"])

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import nats.errors
@@ -11,8 +11,9 @@ import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
-from crosspoll_common.batch import BadEvent, describe
+from crosspoll_common.batch import BadEvent
 from crosspoll_common.errors import Problem
+from crosspoll_common.failures import describe
 
 logger = structlog.get_logger()
 
@@ -27,7 +28,8 @@ async def answer(client: Client, subject: str, work: Callable[[], Any]) -> None:
 
     async def respond(request: Msg) -> None:
         async def send(message: Report) -> None:
-            await client.publish(request.reply, json.dumps(message).encode())
+            with suppress(nats.errors.Error):  # The one who asked will time out.
+                await client.publish(request.reply, json.dumps(message).encode())
 
         async def pulse() -> None:
             while True:
@@ -48,8 +50,9 @@ async def answer(client: Client, subject: str, work: Callable[[], Any]) -> None:
             alive.cancel()
 
     subscription = await client.subscribe(subject, queue="crosspoll")
-    async for request in subscription.messages:
-        await respond(request)
+    async with asyncio.TaskGroup() as group:
+        async for request in subscription.messages:
+            group.create_task(respond(request))
 
 
 async def ask(client: Client, subject: str, *, absent: str) -> AsyncIterator[Report]:

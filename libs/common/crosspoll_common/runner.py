@@ -9,9 +9,10 @@ import asyncpg
 import structlog
 
 from crosspoll_common import metrics
-from crosspoll_common.batch import BadEvent, describe
+from crosspoll_common.batch import BadEvent
 from crosspoll_common.database import create_database, migrate
 from crosspoll_common.errors import Problem
+from crosspoll_common.failures import describe
 from crosspoll_common.leases import Lease
 from crosspoll_common.loop import Loop
 from crosspoll_common.parking import inputs_of

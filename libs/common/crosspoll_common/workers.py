@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import structlog
 
 from crosspoll_common import clock, metrics
-from crosspoll_common.batch import describe
+from crosspoll_common.failures import describe
 from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Worker
-from crosspoll_events.envelope import new_input
+from crosspoll_events.envelope import Envelope, new_input
 
 logger = structlog.get_logger()
 
@@ -59,19 +59,14 @@ class Workers:
                 task.cancel()
 
     async def _run(self, user: str, job: Job, slots: asyncio.Semaphore) -> None:
-        pause = 0.5
+        result, pause = None, 0.5
         while True:
             try:
-                async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
-                    self._lease.check()
-                    result = await self._worker.run(user, job)
+                # Work may cost money: if only the logging failed, only that is done again.
+                result = result or await self._work(user, job, slots)
                 # After a freeze the job is its heir's, and what was seen since may contradict it.
                 self._lease.check()
-                await self._log.append(
-                    new_input(
-                        result, user=user, time=clock.now(), source=self._service, after=job.origin
-                    )
-                )
+                await self._log.append(result)
             except Exception as error:
                 metrics.JOBS.labels(self._service, "failed").inc()
                 logger.warning(
@@ -86,3 +81,9 @@ class Workers:
             else:
                 metrics.JOBS.labels(self._service, "done").inc()
                 return
+
+    async def _work(self, user: str, job: Job, slots: asyncio.Semaphore) -> Envelope:
+        async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
+            self._lease.check()
+            data = await self._worker.run(user, job)
+        return new_input(data, user=user, time=clock.now(), source=self._service, after=job.origin)

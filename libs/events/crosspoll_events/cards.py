@@ -7,7 +7,6 @@ from pydantic import AwareDatetime
 from crosspoll_events.envelope import Event, Firing, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction
-from crosspoll_events.verdicts import Tier
 
 Answer = Literal["accept", "dismiss", "later", "edit"]
 Outcome = Literal["accepted", "rejected", "modified", "expired", "auto_executed"]
@@ -32,9 +31,11 @@ class Delivery(Model):
     title: str
     body: str
     url: str
-    answers: tuple[Answer, ...]
+    answers: tuple[str, ...]
+    """Some of accept, dismiss, later and edit. A device leaves out any that it does not know."""
     confidence: float
-    tier: Tier
+    tier: str
+    """prominent_card or subtle_suggestion. A device shows any other as the first."""
     based_on: tuple[str, ...]
     channel: str = ""
     format: str = ""

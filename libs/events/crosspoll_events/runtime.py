@@ -52,6 +52,8 @@ class RetentionApplied(Event):
 
     retention = Retention.CONTEXT
 
+    as_of: AwareDatetime
+    """The instant from which ages were counted."""
     events_deleted: int
 
 
@@ -61,5 +63,7 @@ class StateSaved(Event):
     retention = Retention.UNTIL_SUPERSEDED
 
     state_version: int
-    state: str
-    """JSON, as text: its shape is the service's own business, and its key order matters."""
+    text: str
+    """A piece of the state's JSON, whose shape is the service's own business."""
+    part: int = 1
+    parts: int = 1

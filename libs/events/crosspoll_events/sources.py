@@ -8,6 +8,8 @@ from crosspoll_events.agenda import CalendarEvent, Task
 from crosspoll_events.envelope import Event, Firing, Retention
 
 Via = Literal["url", "file", "upload"]
+UPLOADS = "uploads"
+"""The kind of document that an uploaded source is stored as."""
 
 
 class SourceAdded(Event):

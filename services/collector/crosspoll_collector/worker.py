@@ -11,12 +11,12 @@ import structlog
 from crosspoll_collector.fetch import Download, Fetcher, normalise_url, read_file
 from crosspoll_collector.syncing import Sync
 from crosspoll_common import clock
-from crosspoll_common.batch import describe
 from crosspoll_common.errors import Problem
+from crosspoll_common.failures import describe
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
 from crosspoll_events.envelope import Event
-from crosspoll_events.sources import SourceAdded, SourceRead
+from crosspoll_events.sources import UPLOADS, SourceAdded, SourceRead
 
 logger = structlog.get_logger()
 
@@ -85,4 +85,4 @@ class SourceReader:
             case "file":
                 raise Problem("This server does not read files. Add it again to upload a copy.")
             case "upload":
-                return Download(await self._resources.documents.get(user, location), "")
+                return Download(await self._resources.documents.get(user, UPLOADS, location), "")

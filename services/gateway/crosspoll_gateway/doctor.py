@@ -11,12 +11,15 @@ from crosspoll_common.checkpoints import Checkpoint
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EVENTS
 from crosspoll_common.resources import Resources
+from crosspoll_events.predictions import RuleFailed
+from crosspoll_events.subjects import event_filter
 from crosspoll_gateway import retention
 from crosspoll_gateway.status import started_services, status
 
 OLDEST_NATS = (2, 10)
 CLOCKS_AGREE_WITHIN = timedelta(seconds=2)
 LAG_SECONDS_THAT_HURT = 30
+LATELY = timedelta(days=1)
 
 
 async def examine(resources: Resources) -> list[Finding]:
@@ -122,12 +125,20 @@ async def _sources(resources: Resources) -> AsyncIterator[Finding]:
     )
 
 
+async def _rules(resources: Resources) -> AsyncIterator[Finding]:
+    record = await resources.log.last(event_filter(type_name=RuleFailed.name))
+    event = record.event() if record else None
+    if event and isinstance(failed := event.data, RuleFailed) and clock.now() - event.time < LATELY:
+        detail = f"{failed.rule} failed: {failed.error}. Mend it, or set rules.{failed.rule}=off."
+        yield Finding(check="rules", level="warning", detail=detail)
+
+
 async def _retention(resources: Resources) -> AsyncIterator[Finding]:
     last = await retention.last_run(resources.log)
     yield _finding(
         "retention",
-        last is not None and clock.now() - last < 2 * retention.RUN_EVERY,
-        f"it last ran at {last:%Y-%m-%d %H:%M} UTC" if last else "",
+        last is not None and clock.now() - last.time < 2 * retention.RUN_EVERY,
+        f"it last ran at {last.time:%Y-%m-%d %H:%M} UTC" if last else "",
         "It has not run in the last two days. Try `crosspoll expire`.",
         "warning",
     )
@@ -139,5 +150,6 @@ _EXAMINATIONS = {
     "redis": _redis,
     "services": _services,
     "sources": _sources,
+    "rules": _rules,
     "retention": _retention,
 }

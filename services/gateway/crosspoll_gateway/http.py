@@ -18,6 +18,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.reader import Reader
 from crosspoll_common.resources import Resources
 from crosspoll_events.settings_text import BadSetting
+from crosspoll_events.subjects import NAME_PATTERN
 
 T = TypeVar("T")
 
@@ -98,6 +99,8 @@ def _refusal(error: Exception) -> tuple[int, str]:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"][1:]))
         where = f"{field}: " if field else ""
+        if first.get("ctx", {}).get("pattern") == NAME_PATTERN:
+            return 422, f"{where}use up to 40 lower-case letters, digits, - and _."
         if first["type"] == "json_invalid":
             return 422, "The body is not valid JSON."
         return 422, _encodable(f"{where}{first['msg'].removeprefix('Value error, ')}.")

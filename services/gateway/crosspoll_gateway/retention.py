@@ -5,26 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import cast
 
 import structlog
 from prometheus_client import Counter
 
 from crosspoll_client.operating import Expiry
 from crosspoll_common import clock
-from crosspoll_common.batch import describe
 from crosspoll_common.database import exclusively
-from crosspoll_common.errors import Problem
 from crosspoll_common.exports import time_of
+from crosspoll_common.failures import describe
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import SERVICES
 from crosspoll_events import EVENT_TYPES
-from crosspoll_events.envelope import UnreadableEvent
+from crosspoll_events.envelope import Envelope, UnreadableEvent
 from crosspoll_events.runtime import HistoryExpired, RetentionApplied, StateSaved
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.inbox import submit
+from crosspoll_gateway.uploads import sweep_uploads
 
 logger = structlog.get_logger()
 
@@ -32,6 +33,8 @@ DELETED = Counter("crosspoll_events_expired", "Events that retention has deleted
 
 LOCK = "a backup or a run of retention"
 RUN_EVERY = timedelta(days=1)
+# A clock that is years ahead must not erase everything. After a real gap, it catches up in strides.
+LONGEST_STRIDE = timedelta(days=7)
 LOOK_EVERY_SECONDS = 3_600
 SNAPSHOT_PATIENCE_SECONDS = 15
 # Events are nearly in order of time. A few from a wrong clock must not end the search.
@@ -46,23 +49,26 @@ async def run_daily(resources: Resources) -> None:
         await asyncio.sleep(pause)
         try:
             last = await last_run(resources.log)
-            if last is None or abs(clock.now() - last) >= RUN_EVERY:
-                await expire(resources)
+            now = clock.now()
+            if last is None:
+                await expire(resources, now)
+            elif abs(now - last.time) >= RUN_EVERY:
+                await expire(resources, min(now, last.data.as_of + LONGEST_STRIDE))
             pause = LOOK_EVERY_SECONDS
         except Exception as error:  # Another replica is at it, or a server is down.
             logger.info("retention put off", why=describe(error))
             pause = min(pause * 4, LOOK_EVERY_SECONDS)
 
 
-async def last_run(log: EventLog) -> datetime | None:
+async def last_run(log: EventLog) -> Envelope[RetentionApplied] | None:
     record = await log.last(event_filter(user=SYSTEM_USER, type_name=RetentionApplied.name))
-    return record and time_of(record)
+    return cast("Envelope[RetentionApplied]", record.event()) if record else None
 
 
-async def expire(resources: Resources) -> Expiry:
+async def expire(resources: Resources, as_of: datetime) -> Expiry:
     log = resources.log
     async with exclusively(resources.postgres, LOCK):
-        cutoffs = await _cutoffs(resources, clock.now())
+        cutoffs = await _cutoffs(resources, as_of)
         expired = await _find_expired(log, cutoffs)
         events = uploads = 0
         asked = {
@@ -72,9 +78,9 @@ async def expire(resources: Resources) -> Expiry:
         saved, superseded = await _await_snapshots(log, asked)
         for user in saved:
             events += await _delete(log, [*expired[user], *superseded[user]])
-            uploads += await _delete_unused_uploads(resources, user, asked[user])
+            uploads += await sweep_uploads(resources, user, asked[user])
         postponed = tuple(user for user in asked if user not in saved)
-        await submit(resources, SYSTEM_USER, RetentionApplied(events_deleted=events))
+        await submit(resources, SYSTEM_USER, RetentionApplied(as_of=as_of, events_deleted=events))
     logger.info("retention applied", events=events, uploads=uploads, postponed=len(postponed))
     return Expiry(events_deleted=events, uploads_deleted=uploads, users_postponed=postponed)
 
@@ -131,7 +137,8 @@ async def _await_snapshots(
 def _saver(record: Record, asked_at: int) -> str | None:
     with suppress(UnreadableEvent):
         event = record.event()
-        if event.decided_at and event.decided_at[0] >= asked_at:
+        whole = isinstance(saved := event.data, StateSaved) and saved.part == saved.parts
+        if whole and event.decided_at and event.decided_at[0] >= asked_at:
             return event.source
     return None
 
@@ -142,20 +149,3 @@ async def _delete(log: EventLog, sequences: Iterable[int]) -> int:
         count += await log.erase(sequence)
     DELETED.inc(count)
     return count
-
-
-async def _delete_unused_uploads(resources: Resources, user: str, asked_at: int) -> int:
-    # In one statement, so that a collector which is being rebuilt cannot seem to need none.
-    [(current, sealed)] = await resources.postgres.fetch(
-        """
-        SELECT (SELECT position >= $2 FROM collector.positions_v1 WHERE user_id = $1),
-               ARRAY(SELECT sealed_location FROM collector.sources_v1
-                     WHERE user_id = $1 AND via = 'upload')
-        """,
-        *(user, asked_at),
-    )
-    try:
-        in_use = {resources.secrets.open(location, user) for location in sealed}
-    except Problem:  # The key is wrong for now.
-        return 0
-    return await resources.documents.prune(user, in_use, clock.now() - RUN_EVERY) if current else 0

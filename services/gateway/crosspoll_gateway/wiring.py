@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
+from crosspoll_common.deliveries import CURSORS
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
@@ -16,7 +17,7 @@ from crosspoll_gateway.rules import RULES, GatewayState
 @asynccontextmanager
 async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
     replicas = resources.config.nats_replicas
-    cursors = await ensure_bucket(resources.log.jetstream, deliveries.CURSORS, replicas)
+    cursors = await ensure_bucket(resources.log.jetstream, CURSORS, replicas)
     await accounts.add_user(resources, accounts.OWNER, operator=True)
     await accounts.follow_defaults(resources)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 
-from crosspoll_common.batch import describe
+from crosspoll_common.failures import describe
 from crosspoll_events.envelope import Event
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.predictions import (
@@ -42,7 +42,7 @@ def offer(rules: Mapping[str, Rule], frame: ContextFrame, settings: Settings) ->
                     for candidate in map(Candidate.model_validate, offered)
                 }
             except Exception as error:  # Somebody's plugin must not cost anybody a reminder.
-                found.failures[name] = describe(error)
+                found.failures[name] = describe(error, within=rule.__module__.partition(".")[0])
     return found
 
 

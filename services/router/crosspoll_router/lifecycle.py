@@ -141,6 +141,7 @@ def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
         url=whole.url,
         answers=() if kind == "withdraw" else get_args(Answer),
         confidence=whole.confidence,
-        tier=card.tier,
+        # Nothing may run unasked, so a device is never told that something could.
+        tier="prominent_card" if card.tier == "auto_execute" else card.tier,
         based_on=whole.based_on,
     )

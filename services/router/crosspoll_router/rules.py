@@ -99,7 +99,8 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
 def forget(state: RouterState, expired: HistoryExpired) -> None:
     """Without this, the last cards of a person who gets no more would be kept for ever."""
     if before := expired.before.get(Retention.PREDICTIONS):
-        _forget_the_past(state, before)
+        state.cards = {k: card for k, card in state.cards.items() if card.expires_at >= before}
+        state.corrections = {k: c for k, c in state.corrections.items() if c.expires_at >= before}
 
 
 def due(state: RouterState) -> datetime | None:

@@ -12,7 +12,7 @@ from crosspoll_events.cards import (
     DeliveryPublished,
     RedeliveryRequested,
 )
-from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import (
     PlanChanged,
@@ -20,6 +20,7 @@ from crosspoll_events.predictions import (
     PredictionsMade,
     PredictionWithdrawn,
 )
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.verdicts import (
     CardApproved,
     PredictionHeld,
@@ -104,6 +105,14 @@ def decide(state: SafetyState, event: Envelope, now: datetime) -> Iterator[Event
                 yield TopicMuted(topic_key=prediction.topic_key, title=prediction.title)
 
 
+def forget(state: SafetyState, expired: HistoryExpired) -> None:
+    state.waiting = {
+        key: waiting
+        for key, waiting in state.waiting.items()
+        if not expired.covers(Retention.PREDICTIONS, waiting.prediction.expires_at)
+    }
+
+
 def _undelivered(state: SafetyState, prediction_id: str) -> Waiting | None:
     """Once a card exists, changes to it are the router's business."""
     waiting = state.waiting.get(prediction_id)
@@ -131,6 +140,7 @@ RULES = Rules(
     emits={CardApproved, PredictionHeld, PredictionSuppressed, ReviewScheduled, TopicMuted},
     evolve=evolve,
     decide=decide,
+    forget=forget,
     timer=Timer(
         SafetyWoke,
         lambda state: state.review_at if state.waiting else None,

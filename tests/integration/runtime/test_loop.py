@@ -2,6 +2,7 @@ import asyncio
 from datetime import timedelta
 
 from crosspoll_common import clock
+from crosspoll_common.log import EventLog
 from crosspoll_common.records import Outgoing
 from crosspoll_events.envelope import Cause, new_input
 from tests.support.diary.rules import DiaryWoke, Echoed, ErrandRun, Noted
@@ -42,6 +43,21 @@ async def test_each_user_keeps_their_order_across_many_batches(world):
         for user in users:
             assert await world.until_echoed(texts[-1], user) == texts
         assert (await world.verify())["equal"]
+
+
+async def test_a_loop_that_falls_far_behind_loses_nothing_in_catching_up(world, monkeypatch):
+    monkeypatch.setattr("crosspoll_common.loop.FAR_BEHIND", 3)
+    monkeypatch.setattr("crosspoll_common.reader.PULL_MESSAGES", 2)
+    texts = [str(n) for n in range(80)]
+    async with world.running() as runner:
+        await world.note("first", echoes=0)
+        await world.until("first")
+        async with runner._loop.busy:
+            for text in texts[:60]:
+                await world.note(text, echoes=0)
+        for text in texts[60:]:
+            await world.note(text, echoes=0)
+        assert await world.until(texts[-1]) == ["first", *texts]
 
 
 async def test_an_event_that_is_in_the_log_twice_counts_once(world):
@@ -123,6 +139,21 @@ async def test_work_that_fails_or_overruns_is_tried_again(world):
     [note, result] = await logged(world.resources, Noted, ErrandRun)
     assert (result.cause.id, result.correlation_id) == (note.id, note.id)
     assert world.errands_started == ["a"] * 3
+
+
+async def test_work_is_not_done_again_because_its_result_could_not_be_logged(world, monkeypatch):
+    append, refusals = EventLog.append, [ConnectionError()]
+
+    async def flaky(log, event):
+        if event.type == ErrandRun.name and refusals:
+            raise refusals.pop()
+        return await append(log, event)
+
+    monkeypatch.setattr(EventLog, "append", flaky)
+    async with world.running():
+        await world.note("a", errand=True)
+        await world.until("ran a")
+    assert (refusals, world.errands_started) == ([], ["a"])
 
 
 async def test_work_that_was_cut_short_is_taken_up_by_the_next_owner(world, monkeypatch):

@@ -1,12 +1,16 @@
 import asyncio
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
-from crosspoll_common import operations
+from crosspoll_common import clock, operations
 from crosspoll_common.batch import BadEvent
 from crosspoll_common.database import migrate
+from crosspoll_events.envelope import Retention
+from crosspoll_events.runtime import HistoryExpired
 from tests.support.diary.rules import RULES
+from tests.support.servers import tell
 
 
 @pytest.mark.parametrize(
@@ -51,6 +55,20 @@ async def test_verify_and_rebuild_hold_while_events_keep_coming(world):
         await world.note("last")
         assert await world.until_echoed("last") == [*(t for t in texts for _ in range(2)), "last"]
         assert (await world.verify())["equal"]
+
+
+async def test_a_state_larger_than_any_event_is_saved_and_restored_whole(world):
+    texts = [letter * 3_000_000 for letter in "abc"]
+    async with world.running():
+        notes = [await world.note(text, echoes=0) for text in texts]
+        tomorrow = {Retention.CONTEXT: clock.now() + timedelta(days=1)}
+        await tell(world.resources, "ana", HistoryExpired(before=tomorrow))
+        await world.note("after")
+        await world.until_echoed("after")
+        for sequence in notes:
+            await world.log.erase(sequence)
+        await world.rebuild()
+        assert await world.until("echo after") == [*texts, "after", "echo after"]
 
 
 async def test_the_old_tables_serve_until_the_rebuild_is_whole(world):

@@ -1,7 +1,7 @@
 """backup, restore and expire."""
 
 import gzip
-import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from crosspoll_cli.connection import gateway, is_remote
 from crosspoll_cli.folder import Folder
 from crosspoll_cli.loading.archive import Archive
 from crosspoll_cli.loading.command import load_archive
-from crosspoll_cli.output import AsJson, print_json, say
+from crosspoll_cli.output import AsJson, print_json, saving, say
 from crosspoll_cli.stack.files import write_private
 from crosspoll_client.operating import Expiry
 from crosspoll_common.backups import Header, key_check
@@ -27,23 +27,13 @@ app = typer.Typer()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="Such as crosspoll.backup.gz")]) -> None:
     """Save the log and uploaded files, while crosspoll runs. The key is left out on purpose."""
-    draft = file.with_name(f"{file.name}.partial")  # An earlier backup stays until this is whole.
-    try:
-        with gateway() as client, open(draft, "wb", opener=_private) as raw:
-            with gzip.open(raw, "wb", compresslevel=3) as out:
-                for line in client.stream("GET", "/backup"):
-                    out.write(as_line(line) + b"\n")
-            raw.flush()
-            os.fsync(raw.fileno())
-        archive = Archive(draft)
-        archive.check()
-        draft.replace(file)
-    except OSError as error:
-        raise Problem(f"{file} cannot be written: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    with gateway() as client, saving(file) as raw, gzip.open(raw, "wb", compresslevel=3) as out:
+        for line in client.stream("GET", "/backup"):
+            out.write(as_line(line) + b"\n")
+        if "documents" not in line:
+            raise Problem("The backup broke off, so nothing was saved. Try again.")
     key = "CROSSPOLL_SECRET_KEY" if is_remote() else Folder.current().secret_key
-    say(f"Saved {len(archive.sequences):,} events in {file}. To restore it you also need {key}.")
+    say(f"Saved {line['events']:,} events in {file}. To restore it you also need {key}.")
 
 
 @app.command()
@@ -72,14 +62,9 @@ def restore(
     secret = configured or _read_key(key or folder.secret_key, required=key is not None)
     if not without_key:
         _check_key(secret, archive.header)
-    load_archive(
-        archive,
-        folder,
-        config.model_copy(update={"secret_key": SecretStr(secret)}),
-        replace=replace,
-    )
-    if key:
-        write_private(folder.secret_key, secret)
+    config = config.model_copy(update={"secret_key": SecretStr(secret)})
+    adopt = partial(_adopt_key, folder, secret) if key else lambda: None
+    load_archive(archive, folder, config, replace=replace, on_emptied=adopt)
 
 
 @app.command()
@@ -115,5 +100,9 @@ def _check_key(secret: str, header: Header) -> None:
         )
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def _adopt_key(folder: Folder, secret: str) -> None:
+    """The key that it replaces is kept: this stack's own older backups need it."""
+    old = _read_key(folder.secret_key, required=False)
+    if old not in ("", secret):
+        write_private(folder.path / f"secret.{key_check(Secrets(old))}.key", old)
+    write_private(folder.secret_key, secret)

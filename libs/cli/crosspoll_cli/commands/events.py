@@ -12,7 +12,7 @@ import typer
 from crosspoll_cli.arguments import instant
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.folder import Folder
-from crosspoll_cli.output import AsJson, print_json, say
+from crosspoll_cli.output import AsJson, print_json, saving, say
 from crosspoll_common.errors import Problem
 from crosspoll_common.exports import Selection, as_line
 
@@ -38,11 +38,7 @@ def export(
     _: AsJson = True,
 ) -> None:
     """Print the log as JSON lines, in order."""
-    try:
-        target = out.open("wb") if out else nullcontext(sys.stdout.buffer)
-    except OSError as error:
-        raise Problem(f"{out} cannot be written: {error.strerror}.") from None
-    with target as file:
+    with saving(out) if out else nullcontext(sys.stdout.buffer) as file:
         for event in _events(user, types, since, until, correlation, follow=False):
             file.write(as_line(event) + b"\n")
         file.flush()

@@ -62,7 +62,11 @@ def _examine_folder(folder: Folder) -> Iterator[Finding]:
     file = folder.config_file(None)
     try:
         load_config(file)
-        yield Finding(check="config", level="ok", detail=str(file or "there is no file"))
+        yield Finding(
+            check="config",
+            level="ok",
+            detail=str(file or "the variables are sound; no file is named, or in the data folder"),
+        )
     except Problem as problem:
         yield Finding(check="config", level="failure", detail=str(problem))
     try:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from crosspoll_cli.arguments import assignments, instant
+from crosspoll_cli.folder import Folder
 from crosspoll_cli.machine import local_zone
 from crosspoll_cli.output import AsJson, print_cards, print_json, print_table, say, when
 from crosspoll_cli.previewing import preview_cards
@@ -88,7 +89,11 @@ def preview(
     as_json: AsJson = False,
 ) -> None:
     """Show the cards that some files would give, by the real rules on a virtual clock."""
-    settings = _settings(load_config(config).defaults | assignments(changes or ()), zone, me)
+    settings = _settings(
+        load_config(Folder.current().config_file(config)).defaults | assignments(changes or ()),
+        zone,
+        me,
+    )
     first, last = _window(start, end, settings)
     if last - first > LONGEST_PREVIEW:
         raise Problem(f"A preview covers at most {LONGEST_PREVIEW.days} days. Bring --to closer.")

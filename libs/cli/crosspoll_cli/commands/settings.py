@@ -74,7 +74,7 @@ def undo(topic: str) -> None:
 def _print(current: UserSettings, names: Iterable[str], as_json: bool) -> None:
     if as_json:
         return print_json(current.values)
-    wanted = tuple(f"{name}." for name in names)
+    wanted = tuple(f"{name.lower().removeprefix('crosspoll.')}." for name in names)
     for key, value in current.values.items():
         if f"{key}.".startswith(wanted):
             say(f"{key}={_as_typed(value)}{' *' if key in current.chosen else ''}")

@@ -1,5 +1,7 @@
 """source add, list, sync and remove."""
 
+import hashlib
+import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -34,17 +36,20 @@ def add(
     if location.startswith("file://"):
         location = unquote(urlsplit(location).path)
     with gateway() as client:
+        before = {source.id for source in client.sources()}
         if re.match(r"[a-z]+://", location, re.IGNORECASE):
             source = client.add_source(url=location)
         else:
             source = _add_file(client, Path(location).expanduser().absolute())
         if as_json:
             return print_json(source)
-        say(f"Added {_name(source)}: {_holdings(source)}.")
+        say(
+            f"{'Updated' if source.id in before else 'Added'} {_name(source)}: {_holdings(source)}."
+        )
         for warning in source.warnings:
             say(f"Note: {warning}")
-        settings, is_first = client.settings(), len(client.sources()) == 1
-    if is_first and "timezone" not in settings.chosen:
+        settings = client.settings()
+    if not before and "timezone" not in settings.chosen:
         zone = settings.values["timezone"]
         say(f"Times are in {zone}. To change that: `crosspoll settings set timezone=ZONE`.")
     if source.events and not settings.values["email"]:
@@ -86,7 +91,9 @@ def _add_file(client: Client, path: Path) -> Source:
     content = read_file(path)
     if not is_remote() and client.me().may_add_paths:
         return client.add_source(path=str(path))
-    return client.upload_source(path.name, content)
+    # Many files are called basic.ics or todo.txt, so the name alone would replace the wrong one.
+    key = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+    return client.upload_source(path.name, content, key=key)
 
 
 def _find(client: Client, which: str) -> Source:

@@ -23,9 +23,9 @@ def why(card_id: CardId, as_json: AsJson = False) -> None:
     """Explain a card, or a silence: the observations, the frame, the score and each rail."""
     with gateway() as client:
         chain = client.why(card_id)
-        client.seen(chain.card.id, asked_why=True)
-        if as_json:
+        if as_json:  # A program's look is no sign of the person's interest.
             return print_json(chain)
+        client.seen(chain.card.id, asked_why=True)
         zone = ZoneInfo(client.me().timezone)
     tree = Tree(Text(chain.card.prediction, "bold"))
     for heading, lines in (*_causes(chain, zone), *_consequences(chain, zone)):

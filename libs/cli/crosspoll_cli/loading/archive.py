@@ -3,7 +3,6 @@
 import base64
 import gzip
 import io
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json, to_json
 
 from crosspoll_common.backups import Document, Header, Trailer
 from crosspoll_common.errors import Problem
@@ -35,6 +35,7 @@ class Archive:
     """Of the chosen events."""
     mentioned: set[int] = field(default_factory=set)
     """The sequences that those events refer to."""
+    largest_event: int = 0
 
     def check(self) -> None:
         """Read it all once, so that nothing is changed for a file that turns out to be bad."""
@@ -51,6 +52,7 @@ class Archive:
                     raise self._bad(number, "its sequence is not above that of the line before")
                 case {"sequence": last} if self.selection.has(item):
                     self.sequences.append(last)
+                    self.largest_event = max(self.largest_event, len(body_of(item)))
                     self.mentioned.update(holder["sequence"] for holder in references(item))
         whole = Trailer(events=len(self.sequences), documents=documents)
         if self.header and trailer != whole:
@@ -62,10 +64,10 @@ class Archive:
         items = (item for _, item in self._items())
         return (item for item in items if isinstance(item, dict) and self.selection.has(item))
 
-    def documents(self) -> Iterator[tuple[str, bytes]]:
+    def documents(self) -> Iterator[tuple[str, str, bytes]]:
         for _, item in self._items() if self.header else ():
             if isinstance(item, Document):
-                yield item.document_of, base64.b64decode(item.content)
+                yield item.document_of, item.kind, base64.b64decode(item.content)
 
     def _items(self) -> Iterator[tuple[int, Header | Document | Trailer | Line]]:
         number = 0
@@ -73,15 +75,13 @@ class Archive:
             with self.path.open("rb") as file, _as_text(file) as text:
                 for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
                     if line.strip():
-                        yield number, _item(json.loads(line))
+                        yield number, _item(_parsed(line))
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise Problem(f"{self.path} is cut short or damaged. Use another copy.") from None
         except OSError as error:
             raise Problem(f"{self.path} cannot be read: {error.strerror}.") from None
         except UnicodeError:
             raise Problem(f"{self.path} is not text in UTF-8 or UTF-16.") from None
-        except (json.JSONDecodeError, RecursionError):
-            raise self._bad(number, "it is not one whole JSON object") from None
         except ValidationError as error:
             newer = error.errors()[0]["loc"] == ("crosspollBackup",)
             raise self._bad(
@@ -94,12 +94,23 @@ class Archive:
         return Problem(f"{self.path}, line {line}: {why}. Nothing was changed.")
 
 
+def body_of(event: Line) -> bytes:
+    return base64.b64decode(event["unreadable"]) if "unreadable" in event else to_json(event)
+
+
 def references(event: Line) -> Iterator[dict[str, Any]]:
     """The parts of an event whose `sequence` is that of an earlier one."""
     for part in ("cause", "data") if event["type"] in _ABOUT_A_SEQUENCE else ("cause",):
         holder = event.get(part)
         if isinstance(holder, dict) and _is_sequence(holder.get("sequence")):
             yield holder
+
+
+def _parsed(line: str) -> object:
+    try:
+        return from_json(line, allow_inf_nan=False)
+    except ValueError:
+        raise ValueError("it is not one whole JSON object") from None
 
 
 def _item(line: object) -> Header | Document | Trailer | Line:

@@ -1,7 +1,7 @@
 """What `restore` and `events import` share: finding stopped servers, and showing progress."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import nats.errors
@@ -17,7 +17,14 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.logs import configure_logs
 
 
-def load_archive(archive: Archive, folder: Folder, config: Config, *, replace: bool) -> None:
+def load_archive(
+    archive: Archive,
+    folder: Folder,
+    config: Config,
+    *,
+    replace: bool,
+    on_emptied: Callable[[], None] = lambda: None,
+) -> None:
     if is_remote():
         raise Problem(
             "This works on the servers themselves, with every service stopped. "
@@ -28,7 +35,13 @@ def load_archive(archive: Archive, folder: Folder, config: Config, *, replace: b
         task = bar.add_task("Loading", total=len(archive.sequences))
         try:
             asyncio.run(
-                load(archive, config, replace=replace, advance=lambda n: bar.advance(task, n))
+                load(
+                    archive,
+                    config,
+                    replace=replace,
+                    on_emptied=on_emptied,
+                    advance=lambda n: bar.advance(task, n),
+                )
             )
         except (OSError, nats.errors.Error) as error:
             raise Problem(f"A server failed ({error!r}). Run this again once it is up.") from None

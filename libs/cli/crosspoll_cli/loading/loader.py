@@ -5,7 +5,6 @@ that others refer to is missing, a stand-in takes its number and is then deleted
 """
 
 import asyncio
-import base64
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,22 +12,21 @@ from itertools import islice
 
 import asyncpg
 import nats.js.errors
-from pydantic_core import to_json
 
-from crosspoll_cli.loading.archive import Archive, references
-from crosspoll_common import operations, requests
+from crosspoll_cli.loading.archive import Archive, body_of, references
+from crosspoll_common import documents, operations, requests
 from crosspoll_common.config import Config
+from crosspoll_common.deliveries import CURSORS, DELIVERY
 from crosspoll_common.errors import Problem
-from crosspoll_common.log import EventLog
+from crosspoll_common.log import EVENTS, EventLog
 from crosspoll_common.resources import Resources, connect
 from crosspoll_common.service import SERVICES
 from crosspoll_events.accounts import SettingsChanged, UserAdded
 from crosspoll_events.runtime import RetentionApplied
 from crosspoll_events.subjects import PARTITIONS, SYSTEM_USER, event_filter, event_subject
-from crosspoll_gateway.routes.deliveries import CURSORS
 
 IN_FLIGHT = 200
-_STREAMS = ("EVENTS", "KV_MARKS", "DELIVERY", f"KV_{CURSORS}", "OBJ_DOCUMENTS")
+_STREAMS = (EVENTS, DELIVERY, f"KV_{CURSORS}", f"OBJ_{documents.BUCKET}")
 _STAND_IN = event_subject(SYSTEM_USER, "missing")
 # All that a stack logs by merely having been started.
 _UNUSED = {
@@ -39,7 +37,12 @@ _UNUSED = {
 
 
 async def load(
-    archive: Archive, config: Config, *, replace: bool, advance: Callable[[int], None]
+    archive: Archive,
+    config: Config,
+    *,
+    replace: bool,
+    on_emptied: Callable[[], None],
+    advance: Callable[[int], None],
 ) -> None:
     async with connect(config) as resources:
         await _refuse_if_running(resources)
@@ -50,15 +53,18 @@ async def load(
                 "This stack's log is not empty. Set CROSSPOLL_DATA to a new folder, "
                 "or add --replace to discard all that this one holds."
             )
+        if archive.largest_event > resources.log.max_event_bytes:
+            raise Problem("An event is too large for this NATS. Set max_payload: 8MB on it.")
+        await resources.log.set_being_loaded(True)  # From here on, no service will start.
         await _empty(resources)
+        on_emptied()
     async with connect(config) as resources:
         log, places = resources.log, sorted({*archive.sequences, *archive.mentioned})
-        await log.set_being_loaded(True)
         await _publish(log, _renumbered(archive, places), advance)
         while stand_in := await log.next(_STAND_IN, 0):
             await log.erase(stand_in.sequence)
-        for user, content in archive.documents():
-            await resources.documents.put(user, content)
+        for user, kind, content in archive.documents():
+            await resources.documents.put(user, kind, content)
         for service in SERVICES:
             # An export says nothing of what was decided, so all of it is taken to be history.
             marks = dict.fromkeys(range(PARTITIONS), places[-1])
@@ -75,8 +81,7 @@ def _renumbered(archive: Archive, places: list[int]) -> Iterator[tuple[str, byte
         written = place
         for holder in references(event):
             holder["sequence"] = bisect_right(places, holder["sequence"])
-        body = base64.b64decode(event["unreadable"]) if "unreadable" in event else to_json(event)
-        yield event_subject(event["user"], event["type"]), body
+        yield event_subject(event["user"], event["type"]), body_of(event)
     yield from [(_STAND_IN, b"")] * (len(places) - written)
 
 
@@ -85,8 +90,6 @@ async def _publish(
 ) -> None:
     last = 0
     while some := list(islice(messages, IN_FLIGHT)):
-        if any(len(body) > log.max_event_bytes for _, body in some):
-            raise Problem("An event is too large for this NATS. Set max_payload: 8MB on it.")
         sending = (log.jetstream.publish(subject, body, timeout=60) for subject, body in some)
         numbers = [ack.seq for ack in await asyncio.gather(*sending)]
         if numbers != list(range(last + 1, last + len(some) + 1)):
@@ -112,6 +115,8 @@ async def _empty(resources: Resources) -> None:
     with suppress(asyncpg.InvalidCatalogNameError):
         for service in SERVICES:
             await resources.postgres.execute(f"DROP SCHEMA IF EXISTS {service} CASCADE")
+    for service in SERVICES:
+        await resources.log.clear_marks(service)
     for stream in _STREAMS:
         with suppress(nats.js.errors.NotFoundError):
             await resources.log.jetstream.delete_stream(stream)

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 from typing import Annotated, Any
+from uuid import UUID
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
-from pydantic import AwareDatetime
 
 from crosspoll_client.models import (
     Card,
@@ -68,19 +68,23 @@ async def list_cards(
     caller: Signed,
     held_back: Annotated[bool, Query(alias="heldBack")] = False,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 1_000,
-    before: AwareDatetime | None = None,
+    before: UUID | None = None,
 ) -> list[Card]:
-    """Those that were delivered, or with `heldBack` those that were not. Newest first."""
+    """Those that were delivered, or with `heldBack` those that were not. Newest first.
+
+    For the next page, give the last card's id as `before`.
+    """
     rows = await _cards(
         caller,
         """
         CASE WHEN $2 THEN delivered_at IS NULL AND reason IS NOT NULL
              ELSE delivered_at IS NOT NULL END
-        AND ($3::timestamptz IS NULL OR (prediction ->> 'timestamp')::timestamptz < $3)
-        ORDER BY (prediction ->> 'timestamp')::timestamptz DESC, delivered_at DESC, id
+        AND ($3::text IS NULL OR (made_at, id) <
+             (SELECT made_at, id FROM router.cards_v1 WHERE user_id = $1 AND id = $3))
+        ORDER BY made_at DESC, id DESC
         LIMIT $4
         """,
-        *(held_back, before, limit),
+        *(held_back, before and str(before), limit),
     )
     return [present(row) for row in rows]
 

@@ -22,7 +22,6 @@ from crosspoll_gateway.inbox import submit
 
 routes = APIRouter(tags=["deliveries"])
 
-CURSORS = "CURSORS"
 ACTIVE_FOR = timedelta(minutes=6)
 RENEW_WITH = timedelta(minutes=1)
 

@@ -39,6 +39,8 @@ async def read_events(
         raise HTTPException(403, "Only an operator may read another user's events.")
     if unknown := set(types or ()) - EVENT_TYPES.keys():
         raise Problem(f"There is no event type {min(unknown)!r}. docs/events.md lists them.")
+    if user and not await caller.resources.log.last(event_filter(user=user)):
+        raise HTTPException(404, f"There is no user {user}. Check the name.")
     whose = user if caller.operator else caller.user
     filters = [event_filter(user=whose, type_name=name) for name in set(types or ())]
     end = await caller.resources.log.last_sequence()

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException
 
 from crosspoll_client.models import Credentials, Name, NewUser
 from crosspoll_client.operating import Expiry, Finding, ParkedChoice, ParkedEvent, Released, Status
-from crosspoll_common import operations, requests
+from crosspoll_common import clock, operations, requests
 from crosspoll_common.backups import backup_lines
 from crosspoll_common.database import exclusively
 from crosspoll_common.errors import Problem
@@ -52,7 +52,7 @@ async def doctor(caller: Operator) -> list[Finding]:
 
 @routes.post("/retention")
 async def apply_retention(caller: Operator) -> Expiry:
-    return await retention.expire(caller.resources)
+    return await retention.expire(caller.resources, clock.now())
 
 
 @routes.get("/backup", response_class=JsonLines)

@@ -1,6 +1,7 @@
 """Adding a source, and hearing from the collector whether it could be read."""
 
 import asyncio
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -9,7 +10,11 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from crosspoll_client.models import NewSource, Source
 from crosspoll_common.errors import Problem
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.predictions import FrameCameDue
 from crosspoll_events.sources import (
+    UPLOADS,
+    CollectorWoke,
     SourceAdded,
     SourceFailed,
     SourceFoundUnchanged,
@@ -22,12 +27,16 @@ from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.http import take_unless_closing
 from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.uploads import discard_uploads, uploads_in_use
 
 routes = APIRouter(tags=["sources"])
 
 MOST_SOURCES = 50
 READ_PATIENCE_SECONDS = 75
 _SCHEMES = ("http", "https", "webcal", "webcals")
+_REQUESTS = (SourceAdded, SyncRequested, SettingsChanged, CollectorWoke, FrameCameDue)
+
+Result = SourceRead | SourceFoundUnchanged | SourceFailed
 
 
 @routes.get("/sources")
@@ -53,12 +62,10 @@ async def add_source(caller: Signed, new: NewSource) -> Source:
     """Read it now, and keep it in sync. If it cannot be read, nothing changes."""
     if new.url is not None:
         url = new.url.strip().strip("<>\"'")
-        return await _add(caller, "url", url, label=_host_of(url), location=url)
+        return await _add(caller, "url", url, _host_of(url))
     if not (new.path and caller.operator and caller.resources.config.local_files):
         raise HTTPException(403, "You may not add this server's files. Upload a copy instead.")
-    return await _add(
-        caller, "file", new.path, label=PurePosixPath(new.path).name, location=new.path
-    )
+    return await _add(caller, "file", new.path, PurePosixPath(new.path).name)
 
 
 @routes.post(
@@ -67,11 +74,17 @@ async def add_source(caller: Signed, new: NewSource) -> Source:
     openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}, "required": True}},
 )
 async def upload_source(
-    caller: Signed, name: Annotated[str, Query(min_length=1, max_length=255)], request: Request
+    caller: Signed,
+    request: Request,
+    name: Annotated[str, Query(min_length=1, max_length=255)],
+    key: Annotated[str | None, Query(max_length=255)] = None,
 ) -> Source:
-    """Add a copy of a file. It replaces an earlier upload of that name, if it can be read."""
-    digest = await caller.resources.documents.put(caller.user, await request.body())
-    return await _add(caller, "upload", name, label=name, location=digest)
+    """Add a copy of a file. If it can be read, it replaces one with that `key`, or else `name`."""
+    resources, source_id = caller.resources, await _id_for(caller, "upload", key or name)
+    earlier = await uploads_in_use(resources, caller.user) or set()
+    digest = await resources.documents.put(caller.user, UPLOADS, await request.body())
+    added = _added(caller, source_id, "upload", label=name, location=digest)
+    return await _read_now(caller, added, added.label, uploads={*earlier, digest})
 
 
 @routes.post("/sources/{source_id}/sync")
@@ -81,26 +94,41 @@ async def sync_source(caller: Signed, source: OwnSource) -> Source:
 
 @routes.delete("/sources/{source_id}", status_code=204)
 async def remove_source(caller: Signed, source: OwnSource) -> None:
-    sequence = await submit(caller.resources, caller.user, SourceRemoved(source_id=source.id))
-    await taken_in(caller.resources, "collector", caller.user, sequence)
+    resources = caller.resources
+    uploads = await uploads_in_use(resources, caller.user) or set()
+    sequence = await submit(resources, caller.user, SourceRemoved(source_id=source.id))
+    await taken_in(resources, "collector", caller.user, sequence)
+    await discard_uploads(resources, caller.user, uploads, sequence)
 
 
-async def _add(caller: Caller, via: Via, identity: str, *, label: str, location: str) -> Source:
-    secrets = caller.resources.secrets
-    source_id = secrets.name(caller.user, via, identity)
-    if len({source.id for source in await list_sources(caller)} | {source_id}) > MOST_SOURCES:
-        raise Problem(f"You have {MOST_SOURCES} sources, which is the limit. Remove one first.")
-    added = SourceAdded(
-        source_id=source_id,
-        label="".join(filter(str.isprintable, label))[:200],
-        via=via,
-        sealed_location=secrets.seal(location, caller.user),
-        trusted=caller.operator,
+async def _add(caller: Caller, via: Via, location: str, label: str) -> Source:
+    added = _added(
+        caller, await _id_for(caller, via, location), via, label=label, location=location
     )
     return await _read_now(caller, added, added.label)
 
 
-async def _read_now(caller: Caller, request: SourceAdded | SyncRequested, label: str) -> Source:
+async def _id_for(caller: Caller, via: Via, identity: str) -> str:
+    source_id = caller.resources.secrets.name(caller.user, via, identity)
+    if len({source.id for source in await list_sources(caller)} | {source_id}) > MOST_SOURCES:
+        raise Problem(f"You have {MOST_SOURCES} sources, which is the limit. Remove one first.")
+    return source_id
+
+
+def _added(caller: Caller, source_id: str, via: Via, *, label: str, location: str) -> SourceAdded:
+    return SourceAdded(
+        source_id=source_id,
+        label="".join(filter(str.isprintable, label))[:200],
+        via=via,
+        sealed_location=caller.resources.secrets.seal(location, caller.user),
+        trusted=caller.operator,
+    )
+
+
+async def _read_now(
+    caller: Caller, request: SourceAdded | SyncRequested, label: str, uploads: Collection[str] = ()
+) -> Source:
+    """Afterwards, any of `uploads` that was refused or replaced is deleted."""
     resources = caller.resources
     sequence = await submit(resources, caller.user, request)
     try:
@@ -110,21 +138,25 @@ async def _read_now(caller: Caller, request: SourceAdded | SyncRequested, label:
         message = "It is noted, but the collector has not read it yet. Is the collector running?"
         raise HTTPException(504, message) from None
     await taken_in(resources, "collector", caller.user, sequence)
+    if uploads:
+        await discard_uploads(resources, caller.user, uploads, sequence)
     if isinstance(result, SourceFailed):
-        raise Problem(f"{label}: {result.problem}")
+        raise Problem(result.problem if label in result.problem else f"{label}: {result.problem}")
     return await _own_source(caller, request.source_id)
 
 
-async def _next_result(
-    caller: Caller, source_id: str, after: int
-) -> tuple[int, SourceRead | SourceFoundUnchanged | SourceFailed]:
-    kinds = (SourceRead, SourceFoundUnchanged, SourceFailed)
+async def _next_result(caller: Caller, source_id: str, asked_at: int) -> tuple[int, Result]:
+    """Of the request at `asked_at`, or of a later one that took its place. Not of an earlier."""
+    kinds = (*_REQUESTS, SourceRead, SourceFoundUnchanged, SourceFailed)
     filters = [event_filter(user=caller.user, type_name=kind.name) for kind in kinds]
-    async with caller.resources.log.follow(filters, after) as reader:
+    requests = set()
+    async with caller.resources.log.follow(filters, asked_at - 1) as reader:
         while True:
             for record in await take_unless_closing(reader, caller.resources):
-                result = record.event().data
-                if isinstance(result, kinds) and result.source_id == source_id:
+                event = record.event()
+                if not isinstance(result := event.data, Result):
+                    requests.add(event.id)
+                elif result.source_id == source_id and result.request_id in requests:
                     return record.sequence, result
 
 

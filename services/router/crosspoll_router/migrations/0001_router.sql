@@ -23,5 +23,6 @@ CREATE TABLE cards (
 
 CREATE VIEW cards_v1 AS
 SELECT user_id, id, time, prediction, event_id, correlation_id, stage, tier, merged_into, reason,
-       explanation, channels, delivered_at, received_at, seen_at, snoozed_until, responded_at
+       explanation, channels, delivered_at, received_at, seen_at, snoozed_until, responded_at,
+       (prediction ->> 'timestamp')::timestamptz AS made_at
 FROM cards;
