@@ -69,5 +69,5 @@ def test_a_rebuild_takes_a_log_from_which_any_events_have_expired(seed):
             for event in kept:
                 if type(event.data) in rules.consumes | rules.emits:
                     rules.evolve(state, event)
-                    assert all(change.table in rules.tables for change in rules.project(event))
+                    assert all(table in rules.tables for table, *_ in rules.project(event))
             assert state.load(state.dump(), state.version).dump() == state.dump()

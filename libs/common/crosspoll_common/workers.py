@@ -64,7 +64,6 @@ class Workers:
             try:
                 # Work may cost money: if only the logging failed, only that is done again.
                 result = result or await self._work(user, job, slots)
-                # After a freeze the job is its heir's, and what was seen since may contradict it.
                 self._lease.check()
                 await self._log.append(result)
             except Exception as error:
@@ -86,4 +85,6 @@ class Workers:
         async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
             self._lease.check()
             data = await self._worker.run(user, job)
+        # After a freeze the job is its heir's, and what was seen since may contradict it.
+        self._lease.check()
         return new_input(data, user=user, time=clock.now(), source=self._service, after=job.origin)

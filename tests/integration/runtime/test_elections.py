@@ -36,9 +36,9 @@ async def test_a_process_that_is_starting_waits_for_a_leader(resources, time_out
 
 async def test_reading_an_upload_waits_for_a_leader(resources, time_out_once):
     content = bytes(range(256)) * 2_000
-    digest = await resources.documents.put("ana", content)
+    digest = await resources.documents.put("ana", "uploads", content)
     time_out_once("MSG.GET.OBJ_DOCUMENTS")
-    assert await resources.documents.get("ana", digest) == content
+    assert await resources.documents.get("ana", "uploads", digest) == content
 
 
 async def test_a_reader_whose_consumer_was_given_to_a_dead_node_asks_again(world, time_out_once):
