@@ -17,7 +17,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
     parser.add_argument("--only", choices=BENCHMARKS, action="append", help="run just this one")
     parser.add_argument("--scale", type=float, default=1, help="the share of the full size")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     if options.scale <= 0 or options.repeats < 1:
         parser.error("--scale and --repeats must be above zero")

@@ -10,7 +10,6 @@ from faststream.nats import JStream, NatsBroker
 from nats.js import api
 
 from crosspoll_common.log import EVENTS
-from crosspoll_common.records import merged
 from crosspoll_events.envelope import EVENT_TYPES, Envelope
 
 PREFIX = "PREFIX"
@@ -84,7 +83,7 @@ async def set_aside(log, filters, events):
     """
     await log.jetstream.add_stream(name=PREFIX, subjects=["prefix.*"], storage="memory")
     end = await log.last_sequence()
-    async for records in merged(log.read([subject], 0, end) for subject in filters):
+    async for records in log.read(filters, 0, end):
         for record in records[:events]:
             await log.jetstream.publish(f"prefix.{record.type}", record.body)
         if (events := events - len(records)) <= 0:

@@ -28,7 +28,7 @@ async def create_pool(url: str, size: int) -> Pool:
         min_size=0,
         max_size=size,
         timeout=5,
-        init=_decode_jsonb,
+        init=_prepare,
         reset=_leave_as_it_is,
         server_settings={
             "application_name": "crosspoll",
@@ -100,8 +100,15 @@ async def exclusively(pool: Pool, work: str) -> AsyncIterator[Connection]:
                 await connection.close(timeout=5)  # That frees the lock, whatever came before.
 
 
-async def _decode_jsonb(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
     await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=str, decoder=from_json)
+    # States and rows are JSON that is rewritten whole. The default compression is most of the work.
+    await connection.execute(
+        """
+        SELECT set_config(name, 'lz4', false) FROM pg_settings
+        WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+        """
+    )
 
 
 async def _leave_as_it_is(_: Connection) -> None:

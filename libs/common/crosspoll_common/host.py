@@ -47,7 +47,7 @@ class Host:
 async def host(
     config: Config, wirings: Sequence[Wiring], listener: socket.socket
 ) -> AsyncIterator[Host]:
-    # Events are acyclic and short-lived: at the default, a rebuild spends a third of its time here.
+    # Events have no cycles, and a batch of them dies together: looking at them sooner is wasted.
     gc.set_threshold(500_000, 20, 20)
     async with AsyncExitStack() as stack:
         resources = await stack.enter_async_context(connect(config))

@@ -35,7 +35,7 @@ async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]
             await replay.take(Record.parse(end, out.subject, out.body) for out in outbox)
             await replay.finish(checkpoints)
             compared = {"states": "user_id, user_id AS id, state::jsonb, parked"} | {
-                table.name: "*" for table in rules.tables
+                table.name: "user_id, id, to_jsonb(stored)" for table in rules.tables
             }
             tables = [await _compare(connection, live, aside, *pair) for pair in compared.items()]
         finally:
@@ -99,7 +99,7 @@ async def _swap(connection: Connection, live: str, aside: str) -> None:
 async def _compare(
     connection: Connection, live: str, aside: str, table: str, columns: str
 ) -> Report:
-    ours, theirs = (f"SELECT {columns} FROM {schema}.{table}" for schema in (live, aside))
+    ours, theirs = (f"SELECT {columns} FROM {schema}.{table} AS stored" for schema in (live, aside))
     row = await connection.fetchrow(
         f"""
         WITH different AS (

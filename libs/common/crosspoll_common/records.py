@@ -1,5 +1,6 @@
 """Events as the log holds them: bytes under a subject."""
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterable
 from operator import attrgetter
@@ -47,12 +48,21 @@ class Outgoing(NamedTuple):
 async def merged(reads: Iterable[AsyncIterator[list[Record]]]) -> AsyncIterator[list[Record]]:
     """Several ordered reads of different events, as one ordered read."""
     waiting: dict[AsyncIterator[list[Record]], list[Record]] = {read: [] for read in reads}
-    while True:
-        for read, records in list(waiting.items()):
-            while not records and (more := await anext(read, None)) is not None:
-                records += more
-            if not records:
+
+    async def refill(read: AsyncIterator[list[Record]]) -> None:
+        while not waiting[read]:
+            if (more := await anext(read, None)) is None:
                 del waiting[read]
+                return
+            waiting[read] += more
+
+    while True:
+        refills = [asyncio.create_task(refill(read)) for read in waiting if not waiting[read]]
+        try:
+            await asyncio.gather(*refills)
+        finally:
+            for task in refills:
+                task.cancel()
         if not waiting:
             return
         # Up to here, no read can still bring an earlier event.

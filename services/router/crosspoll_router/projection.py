@@ -1,6 +1,7 @@
 """One row for each card, and for each prediction that was held back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from crosspoll_common.projection import Change, Table
 from crosspoll_events.cards import (
@@ -15,6 +16,7 @@ from crosspoll_events.cards import (
     DeliveryRequested,
 )
 from crosspoll_events.envelope import Envelope, Retention
+from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
 from crosspoll_router.composing import compose
 
@@ -22,6 +24,7 @@ CARDS = Table(
     "cards",
     (
         "prediction",
+        "made_at",
         "event_id",
         "correlation_id",
         "stage",
@@ -41,70 +44,111 @@ CARDS = Table(
 _TOO_LATE = "it was approved, but too late to send; was the host asleep or off?"
 
 
-def project(event: Envelope) -> Iterator[Change]:
-    match data := event.data:
-        case CardApproved(attempt=1):
-            yield CARDS.put(
-                data.card_id,
-                prediction=compose(data.card_id, data.predictions),
-                event_id=event.id,
-                correlation_id=event.correlation_id,
-                stage="open",
-                tier=data.tier,
-            )
-            for rider in data.predictions[1:]:
-                yield CARDS.put(
-                    rider.id,
-                    prediction=rider,
-                    event_id=event.id,
-                    correlation_id=event.correlation_id,
-                    stage="merged",
-                    merged_into=data.card_id,
-                )
-        case DeliveryRequested(is_fallback=False) if data.delivery.kind == "card":
-            channels = [target.channel for target in data.targets]
-            yield CARDS.patch(
-                data.delivery.card_id,
-                stage="open",
-                channels=channels,
-                snoozed_until=None,
-                reason=None,
-                explanation=None,
-            )
-        case DeliveryPublished(interrupts=True):
-            yield CARDS.patch(data.card_id, delivered_at=data.at)
-        case DeliveryLapsed(interrupts=True):
-            yield CARDS.patch(data.card_id, reason="missed", explanation=_TOO_LATE)
-        case CardReceived():
-            yield CARDS.patch(data.card_id, received_at=event.time)
-        case CardSeen():
-            yield CARDS.patch(data.card_id, seen_at=event.time)
-        case CardClosed():
-            responded_at = None if data.outcome == "expired" else event.time
-            yield CARDS.patch(
-                data.card_id, stage=data.outcome, responded_at=responded_at, snoozed_until=None
-            )
-        case PredictionHeld(attempt=1) | PredictionSuppressed(attempt=1):
-            yield CARDS.put(
-                data.prediction.id,
-                prediction=data.prediction,
-                event_id=event.id,
-                correlation_id=event.correlation_id,
-                stage="held" if isinstance(data, PredictionHeld) else "suppressed",
-                reason=data.reason,
-                explanation=data.explanation,
-            )
-        case PredictionHeld() | PredictionSuppressed():
-            yield CARDS.patch(data.prediction.id, reason=data.reason, explanation=data.explanation)
-        case CardSnoozed():
-            yield CARDS.patch(data.card_id, stage="snoozed", snoozed_until=data.until)
-        case CardRevised():
-            yield CARDS.patch(data.card_id, prediction=compose(data.card_id, data.predictions))
-        case CardWithdrawn():
-            yield CARDS.patch(
-                data.card_id,
-                stage="withdrawn",
-                reason="withdrawn",
-                explanation="it is no longer true",
-                snoozed_until=None,
-            )
+def _approved(event: Envelope[CardApproved]) -> Iterator[Change]:
+    data = event.data
+    if data.attempt == 1:
+        whole = compose(data.card_id, data.predictions)
+        yield _new_row(event, whole, stage="open", tier=data.tier)
+        for rider in data.predictions[1:]:
+            yield _new_row(event, rider, stage="merged", merged_into=data.card_id)
+
+
+def _held_back(event: Envelope[PredictionHeld | PredictionSuppressed]) -> Iterator[Change]:
+    data = event.data
+    why = {"reason": data.reason, "explanation": data.explanation}
+    if data.attempt == 1:
+        stage = "held" if isinstance(data, PredictionHeld) else "suppressed"
+        yield _new_row(event, data.prediction, stage=stage, **why)
+    else:
+        yield CARDS.patch(data.prediction.id, **why)
+
+
+def _requested(event: Envelope[DeliveryRequested]) -> Iterator[Change]:
+    data = event.data
+    if data.delivery.kind == "card" and not data.is_fallback:
+        yield CARDS.patch(
+            data.delivery.card_id,
+            stage="open",
+            channels=[target.channel for target in data.targets],
+            snoozed_until=None,
+            reason=None,
+            explanation=None,
+        )
+
+
+def _published(event: Envelope[DeliveryPublished]) -> Iterator[Change]:
+    if event.data.interrupts:
+        yield CARDS.patch(event.data.card_id, delivered_at=event.data.at)
+
+
+def _lapsed(event: Envelope[DeliveryLapsed]) -> Iterator[Change]:
+    if event.data.interrupts:
+        yield CARDS.patch(event.data.card_id, reason="missed", explanation=_TOO_LATE)
+
+
+def _received(event: Envelope[CardReceived]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.card_id, received_at=event.time)
+
+
+def _seen(event: Envelope[CardSeen]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.card_id, seen_at=event.time)
+
+
+def _snoozed(event: Envelope[CardSnoozed]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.card_id, stage="snoozed", snoozed_until=event.data.until)
+
+
+def _revised(event: Envelope[CardRevised]) -> Iterator[Change]:
+    data = event.data
+    yield CARDS.patch(data.card_id, prediction=compose(data.card_id, data.predictions))
+
+
+def _withdrawn(event: Envelope[CardWithdrawn]) -> Iterator[Change]:
+    yield CARDS.patch(
+        event.data.card_id,
+        stage="withdrawn",
+        reason="withdrawn",
+        explanation="it is no longer true",
+        snoozed_until=None,
+    )
+
+
+def _closed(event: Envelope[CardClosed]) -> Iterator[Change]:
+    data = event.data
+    responded_at = None if data.outcome == "expired" else event.time
+    yield CARDS.patch(
+        data.card_id, stage=data.outcome, responded_at=responded_at, snoozed_until=None
+    )
+
+
+def _new_row(event: Envelope, prediction: Prediction, **columns: object) -> Change:
+    return CARDS.put(
+        prediction.id,
+        prediction=prediction,
+        made_at=prediction.timestamp,
+        event_id=event.id,
+        correlation_id=event.correlation_id,
+        **columns,
+    )
+
+
+# A table, not a `match`, which would try each case in turn for every event of a rebuild.
+_CHANGES: dict[str, Callable[[Envelope[Any]], Iterable[Change]]] = {
+    CardApproved.name: _approved,
+    PredictionHeld.name: _held_back,
+    PredictionSuppressed.name: _held_back,
+    DeliveryRequested.name: _requested,
+    DeliveryPublished.name: _published,
+    DeliveryLapsed.name: _lapsed,
+    CardReceived.name: _received,
+    CardSeen.name: _seen,
+    CardSnoozed.name: _snoozed,
+    CardRevised.name: _revised,
+    CardWithdrawn.name: _withdrawn,
+    CardClosed.name: _closed,
+}
+
+
+def project(event: Envelope) -> Iterable[Change]:
+    changes = _CHANGES.get(event.type)
+    return changes(event) if changes else ()

@@ -48,13 +48,13 @@ def evolve(state: RouterState, event: Envelope) -> None:
                     _drop_follow_ups(state, data.card_id)
                 if card := state.cards.get(data.card_id):
                     _sent(card, data)
+        case CardReceived() | CardSeen() if card := state.cards.get(data.card_id):
+            if card.phase == "showing":
+                card.fallbacks, card.next_step_at = (), None
         case CardClosed(outcome="expired") if card := state.cards.get(data.card_id):
             card.phase, card.next_step_at = "expired", None
         case CardClosed() | CardWithdrawn():
             state.cards.pop(data.card_id, None)
-        case CardReceived() | CardSeen() if card := state.cards.get(data.card_id):
-            if card.phase == "showing":
-                card.fallbacks, card.next_step_at = (), None
         case CardSnoozed() if card := state.cards.get(data.card_id):
             card.phase, card.next_step_at = "snoozed", data.until
         case RedeliveryRequested() if card := state.cards.get(data.prediction.id):

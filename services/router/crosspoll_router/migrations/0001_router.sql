@@ -2,7 +2,9 @@ CREATE TABLE cards (
     user_id         text,
     id              text,
     time            timestamptz NOT NULL,
-    prediction      jsonb NOT NULL,
+    -- It is only ever read whole, and json is much cheaper to write than jsonb.
+    prediction      json NOT NULL,
+    made_at         timestamptz NOT NULL,
     -- The verdict that made the row.
     event_id        text NOT NULL,
     correlation_id  text NOT NULL,
@@ -22,7 +24,7 @@ CREATE TABLE cards (
 );
 
 CREATE VIEW cards_v1 AS
-SELECT user_id, id, time, prediction, event_id, correlation_id, stage, tier, merged_into, reason,
-       explanation, channels, delivered_at, received_at, seen_at, snoozed_until, responded_at,
-       (prediction ->> 'timestamp')::timestamptz AS made_at
+SELECT user_id, id, time, prediction::jsonb, made_at, event_id, correlation_id, stage, tier,
+       merged_into, reason, explanation, channels, delivered_at, received_at, seen_at,
+       snoozed_until, responded_at
 FROM cards;
