@@ -17,6 +17,7 @@ from crosspoll_events.runtime import EventParked, HistoryExpired, StateSaved
 
 MAX_EVENT_BYTES = 8 * 1024 * 1024 - 1024
 SNAPSHOT_PIECE = 200_000  # Characters: under any server's limit, however large the state.
+_THE_RUNTIMES_OWN = frozenset({EventParked, HistoryExpired, StateSaved})
 
 
 class BadEvent(Exception):
@@ -40,7 +41,6 @@ class Batch(Generic[S]):
         self.applied: list[Envelope] = []
         """What `decide` was given and what it returned, in order."""
         self._max_event_bytes = max_event_bytes
-        self._pieces: list[StateSaved] = []
 
     def decide(
         self,
@@ -75,7 +75,6 @@ class Batch(Generic[S]):
     ) -> None:
         """Do what `decide` did, given the `outputs` that it logged."""
         self._touch(user, sequence)
-        self._pieces.clear()
         last = outputs[-1].data if outputs else None
         parked_at = last.sequence if type(last) is EventParked else None
         done = 0
@@ -87,10 +86,10 @@ class Batch(Generic[S]):
                 if user.seen.admit(event):
                     self._apply(user, event)
                 while done < len(outputs) and _caused(event, outputs[done]):
-                    self._restore(user, outputs[done])
+                    self._restore(user, outputs[done], outputs)
                     done += 1
             for output in outputs[done:]:  # The parking, or outputs that outlived their cause.
-                self._restore(user, output)
+                self._restore(user, output, outputs)
         except Exception as error:
             raise BadEvent(sequence, error) from error
 
@@ -146,30 +145,25 @@ class Batch(Generic[S]):
             for index, data in enumerate(decisions, 1)
         ]
 
-    def _restore(self, user: User[S], output: Envelope) -> None:
+    def _restore(self, user: User[S], output: Envelope, outputs: Sequence[Envelope]) -> None:
         if type(saved := output.data) is not StateSaved:
             return self._apply(user, output)
-        self._pieces = [*self._pieces, saved] if self._follows(saved) else [saved]
-        # A snapshot that lacks a part is being deleted, because there is a later one.
-        if len(self._pieces) == saved.parts:
-            text = "".join(piece.text for piece in self._pieces)
+        if saved.part == saved.parts and (text := _whole_snapshot(output, outputs)):
             user.state = self.rules.state.load(text, saved.state_version)
-
-    def _follows(self, saved: StateSaved) -> bool:
-        return bool(self._pieces) and self._pieces[-1].part + 1 == saved.part
 
     def _apply(self, user: User[S], event: Envelope) -> None:
         data = event.data
-        if type(data) is EventParked:
+        if type(data) not in _THE_RUNTIMES_OWN:
+            self.rules.evolve(user.state, event)
+            if changes := self.rules.project(event):
+                self.changes.add(changes, user.id, event.time)
+        elif type(data) is EventParked:
             user.parked = Parked(**data.model_dump(by_alias=False), since=event.time)
         elif type(data) is HistoryExpired:
             self.rules.forget(user.state, data)
             for table in self.rules.tables:
                 if before := data.before.get(table.retention):
                     self.changes.expire(table, user.id, before)
-        elif type(data) is not StateSaved:
-            self.rules.evolve(user.state, event)
-            self.changes.add(self.rules.project(event), user.id, event.time)
 
 
 def _snapshot(state: State) -> list[StateSaved]:
@@ -184,6 +178,16 @@ def _snapshot(state: State) -> list[StateSaved]:
         )
         for part, at in enumerate(starts, 1)
     ]
+
+
+def _whole_snapshot(last: Envelope, outputs: Sequence[Envelope]) -> str | None:
+    """None if it lacks a part: it is being deleted, because there is a later one."""
+    pieces = [
+        output.data
+        for output in outputs
+        if isinstance(output.data, StateSaved) and output.correlation_id == last.correlation_id
+    ]
+    return "".join(piece.text for piece in pieces) if len(pieces) == pieces[0].parts else None
 
 
 def _caused(event: Envelope, output: Envelope) -> bool:

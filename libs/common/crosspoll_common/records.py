@@ -3,7 +3,9 @@
 import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterable
+from functools import lru_cache
 from operator import attrgetter
+from sys import intern
 from typing import NamedTuple, Self
 
 from crosspoll_events.envelope import Envelope, decode, encode
@@ -23,12 +25,17 @@ class Record(NamedTuple):
 
     @classmethod
     def parse(cls, sequence: int, subject: str, body: bytes) -> Self:
-        # The partition is worked out, not read, so that a wrong subject cannot split a user.
-        _, _, user, type_name = subject.split(".")
-        return cls(sequence, partition_of(user), user, type_name, body)
+        return cls._make((sequence, *_address(subject), body))
 
     def event(self) -> Envelope:
         return decode(self.type, self.body)
+
+
+@lru_cache(maxsize=32_768)
+def _address(subject: str) -> tuple[int, str, str]:
+    # The partition is worked out, not read, so that a wrong subject cannot split a user.
+    _, _, user, type_name = subject.split(".")
+    return partition_of(user), intern(user), intern(type_name)
 
 
 class Outgoing(NamedTuple):

@@ -17,8 +17,8 @@ from crosspoll_common.store import Statement, Store
 from crosspoll_events.subjects import event_filter
 
 # A commit writes every user that it touched, so commits are as rare as memory allows.
-STEPS_A_COMMIT = 50_000
-BYTES_A_COMMIT = 48_000_000
+STEPS_A_COMMIT = 25_000
+BYTES_A_COMMIT = 24_000_000
 STEPS_BETWEEN_PAUSES = 200
 CACHE_CHARACTERS = 32_000_000
 

@@ -1,6 +1,7 @@
 """What every event has in common, and how it is written to the log and read back."""
 
 import json
+from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
@@ -143,8 +144,9 @@ def encode(event: Envelope) -> bytes:
 def decode(type_name: str, body: bytes) -> Envelope:
     """Read an event whose subject says it is a `type_name`, upcasting an old version."""
     try:
-        event: Envelope = _envelope_of(type_name).__pydantic_validator__.validate_json(body)
-        if event.version == event.data.version and event.type == type_name:
+        parse, version = _parser_of(type_name)
+        event = parse(body)
+        if event.version == version and event.type == type_name:
             return event
     except ValidationError:
         pass
@@ -152,6 +154,12 @@ def decode(type_name: str, body: bytes) -> Envelope:
 
 
 @cache
+def _parser_of(type_name: str) -> tuple[Callable[[bytes], Envelope], int]:
+    envelope = _envelope_of(type_name)
+    envelope.model_rebuild()
+    return envelope.__pydantic_validator__.validate_json, EVENT_TYPES[type_name].version
+
+
 def _envelope_of(type_name: str) -> type[Envelope]:
     if type_name not in EVENT_TYPES:
         raise UnreadableEvent("its type is unknown")
