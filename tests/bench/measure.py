@@ -34,6 +34,11 @@ class Stopwatch:
     def rate(self, name):
         return statistics.median(run.events / run.seconds for run in self.timings[name])
 
+    def ratios(self, name, rival):
+        """One for each round. The machine's speed drifts, so only neighbours in time compare."""
+        rounds = zip(self.timings[name], self.timings[rival], strict=True)
+        return [(a.events / a.seconds) / (b.events / b.seconds) for a, b in rounds]
+
     def report(self):
         print(f"{'':<12}{'events':>9}{'events/s':>10}{'range':>18}   CPU µs an event: Python, NATS")
         for name, runs in self.timings.items():
@@ -53,8 +58,12 @@ class Stopwatch:
 
 class Target(NamedTuple):
     name: str
-    ratio: float
+    ratios: list[float]
     at_least: float
+
+    @property
+    def ratio(self):
+        return statistics.median(self.ratios)
 
     @property
     def met(self):
@@ -62,4 +71,5 @@ class Target(NamedTuple):
 
     def __str__(self):
         verdict = "PASS" if self.met else "MISS"
-        return f"{verdict}  {self.name}: {self.ratio:.2f}x, and the target is {self.at_least:g}x"
+        rounds = ", ".join(f"{ratio:.2f}" for ratio in self.ratios)
+        return f"{verdict}  {self.name}: {self.ratio:.3f}x ({rounds}); target {self.at_least:g}x"

@@ -37,7 +37,7 @@ def run(stack, options):
     gc.unfreeze()
     watch.report()
     return [
-        Target(f"rebuild beside {rival}", watch.rate("crosspoll") / watch.rate(rival), at_least)
+        Target(f"rebuild beside {rival}", watch.ratios("crosspoll", rival), at_least)
         for rival, at_least in (("FastStream", 8), ("the floor", 0.5))
     ]
 
