@@ -20,6 +20,7 @@ from crosspoll_common.batch import MAX_EVENT_BYTES
 from crosspoll_common.reader import Reader
 from crosspoll_common.records import Outgoing, Record, merged
 from crosspoll_events.envelope import Envelope
+from crosspoll_events.subjects import event_filter
 
 logger = structlog.get_logger()
 
@@ -46,7 +47,7 @@ class EventLog:
         jetstream = client.jetstream()
         events = api.StreamConfig(
             name=EVENTS,
-            subjects=["ev.*.*.*"],
+            subjects=[event_filter()],
             num_replicas=replicas,
             duplicate_window=DUPLICATE_WINDOW_SECONDS,
             deny_purge=True,  # A purge with an empty subject would take the whole log.
@@ -84,7 +85,7 @@ class EventLog:
         """Every matching event in that range, in batches. The filters must not overlap."""
         # One consumer with all the filters would have the server search a block's every subject
         # for each message. With many users, that is a hundred times slower than one for each.
-        return merged(self._read(subject, after, through) for subject in filters or ["ev.*.*.*"])
+        return merged(self._read(subject, after, through) for subject in filters)
 
     async def _read(self, subject: str, after: int, through: int) -> AsyncIterator[list[Record]]:
         async with Reader(
