@@ -1,9 +1,12 @@
 """What an operator can ask of a running service: to check its projections, or rebuild them."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
-from crosspoll_common.checkpoints import read_checkpoints
+from crosspoll_common.checkpoints import Checkpoint, read_checkpoints
 from crosspoll_common.database import Connection, exclusively, lock_schema, migrate
+from crosspoll_common.errors import Problem
+from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
 from crosspoll_common.replay import Replay
 from crosspoll_common.requests import Report
@@ -56,7 +59,7 @@ async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report
         checkpoints = _START
         for _ in ("the whole log", "what was logged meanwhile"):
             replay = Replay(rules, log, connection, aside, checkpoints)
-            marks = await log.marks(rules.name)
+            marks = await _freshest_marks(connection, log, live)
             end = await replay.horizon(marks)
             async for records in replay.read(end):
                 yield _progress(records, end)
@@ -75,6 +78,26 @@ OPERATIONS = {"verify": verify, "rebuild": rebuild, "ping": ping}
 
 def subject(service: str, operation: str) -> str:
     return f"ops.{service}.{operation}"
+
+
+async def _freshest_marks(connection: Connection, log: EventLog, live: str) -> dict[int, int]:
+    """The marks trail by seconds, and the new tables must not show less than the old ones did.
+
+    A live checkpoint is as good as a mark if it is in this log, and nothing waits in its outbox.
+    """
+    marks = await log.marks(live)
+    rows = await connection.fetch(
+        f"""
+        SELECT * FROM {live}.progress_v1
+        WHERE partition NOT IN (SELECT partition FROM {live}.outbox)
+        """
+    )
+    with suppress(Problem):  # That may be the very reason for the rebuild.
+        for checkpoint in set(map(Checkpoint.of, rows)):
+            await checkpoint.check(live, log)
+        for row in rows:
+            marks[row["partition"]] = max(row["checkpoint"], marks.get(row["partition"], 0))
+    return marks
 
 
 async def _swap(connection: Connection, live: str, aside: str) -> None:

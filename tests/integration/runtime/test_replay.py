@@ -71,6 +71,18 @@ async def test_a_state_larger_than_any_event_is_saved_and_restored_whole(world):
         assert await world.until("echo after") == [*texts, "after", "echo after"]
 
 
+async def test_a_rebuild_reaches_what_was_live_although_the_mark_trails(world):
+    async with world.running():
+        await world.note("a")
+        await world.note("no decision on this", echoes=0)
+        await world.until_echoed("a")
+        await world.note("nor on this", echoes=0)
+        live = await world.until("nor on this")
+    await world.log.clear_marks("diary")
+    await world.rebuild()
+    assert await world.lines() == live
+
+
 async def test_the_old_tables_serve_until_the_rebuild_is_whole(world):
     async with world.running():
         await world.note("a")
