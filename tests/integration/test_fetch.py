@@ -7,7 +7,7 @@ import os
 import socket
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,10 +16,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from crosspoll_collector import fetch
-from crosspoll_collector.fetch import Download, Fetcher, is_public, normalise_url, read_file
+from crosspoll_collector.fetch import Download, Fetcher, normalise_url, read_file
 from crosspoll_collector.readers import MAX_BYTES
 from crosspoll_common.errors import Problem
+from crosspoll_common.web import Web, is_public
 
 FEED = b"BEGIN:VCALENDAR\r\nEND:VCALENDAR\r\n"
 
@@ -69,9 +69,8 @@ async def site() -> AsyncIterator[Site]:
 
 @pytest.fixture
 async def fetcher() -> AsyncIterator[Fetcher]:
-    fetcher = Fetcher()
-    yield fetcher
-    await fetcher.aclose()
+    async with aclosing(Web()) as web:
+        yield Fetcher(web)
 
 
 @pytest.fixture
@@ -196,9 +195,8 @@ async def test_the_size_limit_holds_while_streaming_and_unpacking(
 
 async def test_a_silent_server_times_out(site: Site) -> None:
     site.answers = [b""]
-    fetcher = Fetcher(deadline=0.1)
-    assert "timed out" in await refusal(fetcher, site.url())
-    await fetcher.aclose()
+    async with aclosing(Web()) as web:
+        assert "timed out" in await refusal(Fetcher(web, deadline=0.1), site.url())
 
 
 async def test_a_host_that_cannot_be_found_is_named(
@@ -226,10 +224,10 @@ async def test_an_untrusted_certificate_is_final(
 async def test_a_certificate_is_checked_against_the_name_in_the_url(
     secure_site: Site, certificate: Path
 ) -> None:
-    fetcher = Fetcher(tls=ssl.create_default_context(cafile=certificate))
-    assert await fetcher.get(secure_site.url("webcal://localhost"), allow_private=True)
-    assert "certificate" in await refusal(fetcher, secure_site.url("https://127.0.0.1"))
-    await fetcher.aclose()
+    async with aclosing(Web(ssl.create_default_context(cafile=certificate))) as web:
+        fetcher = Fetcher(web)
+        assert await fetcher.get(secure_site.url("webcal://localhost"), allow_private=True)
+        assert "certificate" in await refusal(fetcher, secure_site.url("https://127.0.0.1"))
 
 
 @pytest.mark.parametrize("prefix", ["http://127.0.0.1", "http://localhost", "webcal://127.0.0.1"])
@@ -245,7 +243,7 @@ async def test_every_redirect_is_checked(
     site: Site, fetcher: Fetcher, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     verdicts = iter([True, False])  # The first hop passes for a public one.
-    monkeypatch.setattr(fetch, "is_public", lambda _: next(verdicts))
+    monkeypatch.setattr("crosspoll_common.web.is_public", lambda _: next(verdicts))
     site.answers = [answer(302, f"Location: {site.url('http://localhost')}"), answer()]
 
     assert "private" in await refusal(fetcher, site.url(), allow_private=False)

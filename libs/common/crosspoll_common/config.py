@@ -38,6 +38,13 @@ class Config(BaseSettings):
     local_files: bool = False
     allow_private_sources: bool = False
     requests_per_minute: int = Field(default=3_000, ge=1)
+    google_calendar_url: str = "https://www.googleapis.com/calendar/v3"
+    google_consent_url: str = "https://accounts.google.com/o/oauth2/v2/auth"
+    google_token_url: str = "https://oauth2.googleapis.com/token"
+    todoist_url: str = "https://api.todoist.com/api/v1"
+    github_url: str = "https://api.github.com"
+    open_meteo_url: str = "https://api.open-meteo.com/v1/forecast"
+    openclaw_command: str = "openclaw"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     defaults: dict[str, str] = Field(default_factory=dict)
     """Every user's settings, where they have not chosen otherwise."""

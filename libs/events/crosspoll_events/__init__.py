@@ -2,12 +2,16 @@
 
 from crosspoll_events import (
     accounts,
+    activities,
     cards,
     feedback,
     frames,
+    places,
     predictions,
+    routines,
     runtime,
     sources,
+    spending,
     verdicts,
 )
 from crosspoll_events.envelope import EVENT_TYPES, Envelope, Event, Retention, decode, encode
@@ -18,13 +22,17 @@ __all__ = [
     "Event",
     "Retention",
     "accounts",
+    "activities",
     "cards",
     "decode",
     "encode",
     "feedback",
     "frames",
+    "places",
     "predictions",
+    "routines",
     "runtime",
     "sources",
+    "spending",
     "verdicts",
 ]

@@ -67,3 +67,15 @@ class Task(Model):
     """1 is the highest and 9 the lowest; 0 is none."""
     projects: tuple[str, ...] = ()
     recurring: bool = False
+
+
+class Review(Model):
+    """Someone's work that waits for the person to look at it, such as a pull request."""
+
+    id: str
+    reference: str
+    """What it is called for short, such as "#142"."""
+    title: str
+    url: str = ""
+    repository: str = ""
+    author: str = ""

@@ -4,9 +4,12 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.activities import Activity
+from crosspoll_events.agenda import CalendarEvent, Review, Task
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
+from crosspoll_events.observations import GeoPoint, Message, Signal
+from crosspoll_events.routines import Expectation
 
 TimeBlock = Literal["early_morning", "morning", "afternoon", "evening", "night"]
 ChangeKind = Literal["added", "moved", "cancelled", "removed", "deserted"]
@@ -46,11 +49,7 @@ class TaskContext(Model):
     recurring: tuple[Task, ...] = ()
     due_soon: tuple[Task, ...] = ()
     """Due today or tomorrow, and not yet overdue."""
-
-
-class GeoPoint(Model):
-    lat: float
-    lng: float
+    reviews: tuple[Review, ...] = ()
 
 
 class Place(Model):
@@ -72,13 +71,17 @@ class TemporalContext(Model):
     time_block: TimeBlock
     is_work_hours: bool
     is_weekend: bool
+    work_ends_at: AwareDatetime | None = None
+    """Today's usual end of work. Absent on a day off."""
 
 
-class Message(Model):
-    time: AwareDatetime
-    channel: str
-    role: str
-    text: str
+class Discussion(Model):
+    """The last thing that was said with or about someone in a coming meeting."""
+
+    meeting_id: str
+    person: str
+    topic: str
+    message: Message
 
 
 class ConversationContext(Model):
@@ -86,16 +89,32 @@ class ConversationContext(Model):
     active_topics: tuple[str, ...] = ()
     pending_questions: tuple[str, ...] = ()
     sentiment: Literal["positive", "neutral", "stressed", "rushed"] = "neutral"
+    unanswered: tuple[Message, ...] = ()
+    """The messages that hold the pending questions, in the same order."""
+    discussions: tuple[Discussion, ...] = ()
 
 
 class Weather(Model):
     condition: str
-    temperature_celsius: float
+    temperature_celsius: float | None = None
+    wet: bool = False
+    wet_from: AwareDatetime | None = None
+    """When the next rain or snow starts, if it is dry now and that is within a few hours."""
+    wet_condition: str = ""
+    credit: str = ""
 
 
 class EnvironmentContext(Model):
     weather: Weather | None = None
     active_devices: tuple[str, ...] = ()
+    signals: tuple[Signal, ...] = ()
+
+
+class RoutineContext(Model):
+    recent: tuple[Activity, ...] = ()
+    """The last few of the past two hours, oldest first."""
+    expected: tuple[Expectation, ...] = ()
+    """The predictor fills this in before its rules look. In the log it is empty."""
 
 
 class Observation(Model):
@@ -122,6 +141,7 @@ class ContextFrame(Model):
     temporal: TemporalContext
     conversation: ConversationContext = ConversationContext()
     environment: EnvironmentContext = EnvironmentContext()
+    routine: RoutineContext = RoutineContext()
     observations: tuple[Observation, ...] = ()
 
 

@@ -4,10 +4,13 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.agenda import CalendarEvent, Review, Task
 from crosspoll_events.envelope import Event, Firing, Retention
+from crosspoll_events.observations import Fix, Forecast, Message
 
-Via = Literal["url", "file", "upload"]
+Via = Literal["url", "file", "upload", "connector", "push"]
+Cadence = Literal["calendar", "location", "weather"]
+"""Which of the `collection` settings says how often a source is read."""
 UPLOADS = "uploads"
 """The kind of document that an uploaded source is stored as."""
 
@@ -22,7 +25,9 @@ class SourceAdded(Event):
     """A host or a file's name: nothing that would let a reader of the log open it."""
     via: Via
     sealed_location: str
-    """The URL, the path or the upload's hash, encrypted."""
+    """The URL, the path, the upload's hash or the connector's options, encrypted."""
+    connector: str = ""
+    """Its entry point's name."""
     trusted: bool = False
     """The source may be on a private address."""
 
@@ -63,6 +68,12 @@ class SourceRead(Event):
     window_end: AwareDatetime
     events: tuple[CalendarEvent, ...] = ()
     tasks: tuple[Task, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    messages: tuple[Message, ...] = ()
+    """Only those that are new."""
+    fixes: tuple[Fix, ...] = ()
+    forecast: Forecast | None = None
+    cadence: Cadence = "calendar"
     warnings: tuple[str, ...] = ()
 
 

@@ -10,14 +10,15 @@ from crosspoll_collector.watcher import watch_files
 from crosspoll_collector.worker import PATIENCE_SECONDS, SourceReader
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service, Worker
+from crosspoll_common.web import Web
 
 
 @asynccontextmanager
 async def service(resources: Resources) -> AsyncIterator[Service[CollectorState]]:
-    async with aclosing(Fetcher()) as fetcher:
+    async with aclosing(Web()) as web:
         yield Service(
             RULES,
-            worker=Worker(SourceReader(resources, fetcher).run, PATIENCE_SECONDS + 5),
+            worker=Worker(SourceReader(resources, Fetcher(web)).run, PATIENCE_SECONDS + 5),
             observe=metrics.observe,
             measure=partial(metrics.measure, resources.postgres),
             background=partial(watch_files, resources) if resources.config.local_files else None,

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Literal
 from zoneinfo import ZoneInfo
 
 from crosspoll_common.errors import Problem
-from crosspoll_events.agenda import CalendarEvent, Task
+from crosspoll_events.agenda import CalendarEvent, Review, Task
+from crosspoll_events.observations import Fix, Forecast, Message
 
 MAX_BYTES = 32 * 2**20
 MAX_TASKS = 5_000
@@ -15,10 +15,16 @@ MAX_TASKS = 5_000
 
 @dataclass(frozen=True)
 class Reading:
-    kind: Literal["calendar", "todo"]
+    kind: str
+    """Such as calendar, todo, reviews, conversation, location or weather."""
     name: str = ""
     events: tuple[CalendarEvent, ...] = ()
     tasks: tuple[Task, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    messages: tuple[Message, ...] = ()
+    """The latest, oldest first. Those that are already known are dropped by their ids."""
+    fixes: tuple[Fix, ...] = ()
+    forecast: Forecast | None = None
     warnings: tuple[str, ...] = ()
     """A sentence for each entry that was skipped."""
 

@@ -1,0 +1,6 @@
+"""Sources that are read through a service's API. A plugin's connector needs only these names."""
+
+from crosspoll_collector.connectors.connector import Connector, Errand, Options, Prompts
+from crosspoll_collector.readers import Reading
+
+__all__ = ["Connector", "Errand", "Options", "Prompts", "Reading"]

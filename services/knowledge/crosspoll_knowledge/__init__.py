@@ -1,0 +1,1 @@
+"""Runs the local models, so that one process holds torch."""

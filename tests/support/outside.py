@@ -1,0 +1,81 @@
+"""The base of every stand-in for an outside service: a real HTTP server on loopback."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    query: dict
+    headers: Message
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def form(self):
+        return dict(parse_qsl(self.body.decode()))
+
+
+@dataclass
+class Reply:
+    body: object = b""
+    """Anything but bytes is sent as JSON."""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+class Outside:
+    """Override `answer`. Replies put in `scripted` are given first, in order."""
+
+    def __init__(self):
+        self.requests, self.scripted = [], []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
+        self._server.handle_error = lambda *_: None  # A client that timed out has gone.
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def answer(self, request):
+        return Reply(status=404)
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def _handler_for(outside):
+    class Handler(BaseHTTPRequestHandler):
+        def respond(self):
+            url = urlsplit(self.path)
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            request = Request(
+                self.command, url.path, dict(parse_qsl(url.query)), self.headers, body
+            )
+            outside.requests.append(request)
+            reply = outside.scripted.pop(0) if outside.scripted else outside.answer(request)
+            raw = isinstance(reply.body, bytes)
+            content = reply.body if raw else json.dumps(reply.body).encode()
+            self.send_response(reply.status)
+            headers = ({} if raw else {"Content-Type": "application/json"}) | reply.headers
+            for name, value in (headers | {"Content-Length": len(content)}).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = do_DELETE = do_PROPFIND = do_REPORT = respond  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
