@@ -1,0 +1,87 @@
+"""Anthropic's Messages API."""
+
+from typing import Annotated, Any
+
+import anthropic
+from pydantic import BaseModel
+
+from crosspoll_llm.adapters import Question, Reply
+from crosspoll_llm.adapters.transport import TIMEOUT, OrNone, Tokens, http_client, receive
+from crosspoll_llm.endpoints import Endpoint
+from crosspoll_llm.failure import Failure, garbled, refusal, truncated
+from crosspoll_llm.prices import Usage
+
+
+class _Usage(BaseModel):
+    input_tokens: Tokens
+    output_tokens: Tokens
+    cache_read_input_tokens: Tokens | None = None
+    cache_creation_input_tokens: Tokens | None = None
+
+    def counted(self) -> Usage:
+        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        return Usage(self.input_tokens + read + written, self.output_tokens, read, written)
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: list[_Block] | None = None
+    stop_reason: str | None = None
+    usage: Annotated[_Usage | None, OrNone] = None
+    error: object = None
+
+    def failure(self) -> Failure | None:
+        if self.error:
+            return Failure("unavailable", "The provider sent an error in place of an answer.")
+        match self.stop_reason:
+            case "refusal":
+                return refusal()
+            case "max_tokens" | "model_context_window_exceeded":
+                return truncated()
+            case "schema_enforcement_failed":
+                return Failure("unparsable", "The provider could not hold the model to the schema.")
+        return garbled() if self.content is None else None
+
+
+class _Model(BaseModel):
+    id: str
+
+
+class Messages:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._client = anthropic.AsyncAnthropic(
+            api_key=endpoint.key,
+            base_url=endpoint.url,
+            http_client=http_client(endpoint),
+            timeout=TIMEOUT,
+            max_retries=0,
+            open_telemetry=False,
+        )
+        # The SDK imports each resource when it is first named, which must not be on the loop.
+        self._messages = self._client.messages.with_streaming_response
+        self._models = self._client.models.with_streaming_response
+
+    def schema(self, output: type[BaseModel]) -> dict[str, Any]:
+        return anthropic.transform_schema(output)
+
+    async def ask(self, question: Question) -> Reply:
+        call = self._messages.create(
+            model=question.model_id,
+            system=question.prompt.system or anthropic.omit,
+            messages=[{"role": "user", "content": question.prompt.user}],
+            max_tokens=question.prompt.max_output_tokens,
+            output_config={"format": {"type": "json_schema", "schema": question.schema}},
+        )
+        message = await receive(call, _Message)
+        text = "".join(block.text for block in message.content or () if block.type == "text")
+        return Reply(text, message.usage.counted() if message.usage else None, message.failure())
+
+    async def check(self, model_id: str) -> None:
+        await receive(self._models.retrieve(model_id), _Model)
+
+    async def aclose(self) -> None:
+        await self._client.close()

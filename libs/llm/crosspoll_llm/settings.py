@@ -1,0 +1,76 @@
+"""The operator's keys, addresses and prices."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from crosspoll_common.errors import Problem
+from crosspoll_llm.failure import Failure
+from crosspoll_llm.names import parse_name
+from crosspoll_llm.prices import Rates
+
+_PRICE = re.compile(r"(.+?)\s*=\s*(\d*\.?\d+)\s*/\s*(\d*\.?\d+)")
+_UNSET = SecretStr("")
+
+
+def _address(text: str) -> str:
+    try:
+        url = urlsplit(text.strip())
+        sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
+    except ValueError:
+        sound = False
+    if not sound or url.username or url.password or url.query or url.fragment:
+        raise ValueError("write an address such as http://127.0.0.1:8080/v1, with no key in it")
+    return url.geturl().rstrip("/")
+
+
+def _prices(stated: object) -> object:
+    if not isinstance(stated, str):
+        return stated
+    advice = "write PROVIDER:ID=IN/OUT, in dollars per million tokens, with commas between models"
+    prices = {}
+    for entry in filter(None, map(str.strip, stated.split(","))):
+        if not (match := _PRICE.fullmatch(entry)):
+            raise ValueError(advice)
+        try:
+            prices[str(parse_name(match[1]))] = Rates(Decimal(match[2]), Decimal(match[3]))
+        except Failure:
+            raise ValueError(advice) from None
+    return prices
+
+
+Address = Annotated[str, AfterValidator(_address)]
+
+
+class ProviderSettings(BaseSettings):
+    """Each is read from the variable of its name, unless it is given."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, hide_input_in_errors=True)
+
+    anthropic_api_key: SecretStr = _UNSET
+    openai_api_key: SecretStr = _UNSET
+    openrouter_api_key: SecretStr = _UNSET
+    crosspoll_compatible_key: SecretStr = _UNSET
+    crosspoll_anthropic_url: Address = "https://api.anthropic.com"
+    crosspoll_openai_url: Address = "https://api.openai.com/v1"
+    crosspoll_openrouter_url: Address = "https://openrouter.ai/api/v1"
+    crosspoll_ollama_url: Address = "http://127.0.0.1:11434"
+    crosspoll_compatible_url: Address | None = None
+    crosspoll_compatible_hosted: bool | None = None
+    """Unless stated, the address decides."""
+    crosspoll_ollama_context: int = Field(default=4_096, ge=1)
+    crosspoll_model_timeout: float = Field(default=60, gt=0, le=3_600)
+    crosspoll_model_prices: Annotated[dict[str, Rates], NoDecode, BeforeValidator(_prices)] = {}
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            first = error.errors()[0]
+            advice = first["msg"].removeprefix("Value error, ")
+            raise Problem(f"{str(first['loc'][0]).upper()}: {advice}.") from None
