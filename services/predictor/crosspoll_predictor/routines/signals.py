@@ -1,0 +1,38 @@
+"""Named numbers that bear on a forecast."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from crosspoll_predictor.routines.units import Flags, Floats, Ints
+
+Signal = tuple[str, Floats | Ints | Flags | float]
+
+
+@dataclass(frozen=True)
+class Signals:
+    names: tuple[str, ...]
+    values: Floats
+    """The last axis runs over `names`."""
+
+    @classmethod
+    def of(cls, shape: tuple[int, ...], signals: Sequence[Signal]) -> Self:
+        values = np.empty((*shape, len(signals)))
+        for column, (_, value) in enumerate(signals):
+            values[..., column] = value
+        return cls(tuple(name for name, _ in signals), values)
+
+
+def share(
+    weights: Floats | Flags, hits: Floats | Flags, prior: Floats | float, strength: float
+) -> Floats:
+    """The weighted share of hits along the last axis, as if `strength` more had gone by `prior`."""
+    trials = weights.astype(np.float32, copy=False)
+    found: Floats = np.vecdot(trials, hits.astype(np.float32, copy=False))
+    return (found + strength * prior) / (trials.sum(-1) + strength)
+
+
+def log_odds(probability: Floats) -> Floats:
+    return np.log((probability + 0.002) / (1.002 - probability))
