@@ -14,7 +14,8 @@ _NAME = r"[^\W\d_]+(?:['-][^\W\d_]{2,})*"
 _ASIDE = re.compile(r"\(.*?\)|<.*?>|\[.*?\]| [|-] .*|\b(?:Dr|Mrs?|Ms|Prof|Jr|Sr|PhD|MD)\b\.?")
 _ONE_TO_ONE = r"(?:1[:-]1|1.on.1|one.on.one|catch.?up|sync|check.?in)"
 _COMPANY = re.compile(
-    rf"(?:\bwith |\bw/ ?|^(?:call|meet|{_ONE_TO_ONE})\b(?! with| w/)\W+)(.+)|^(.+?)\W+{_ONE_TO_ONE}$",
+    rf"(?:\bwith |\bw/ ?|^(?:call|meet|{_ONE_TO_ONE})\b(?! with| w/)\W+)(.+)"
+    rf"|^(.+?)\W+{_ONE_TO_ONE}$",
     re.IGNORECASE,
 )
 _AND = re.compile(r" and |[,&/+]|<>")
