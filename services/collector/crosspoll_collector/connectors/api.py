@@ -1,7 +1,9 @@
 """What the connectors to web services share: their options, and a wary way with answers."""
 
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import httpx
 from pydantic import AfterValidator, BaseModel, SecretStr, ValidationError, model_validator
@@ -124,3 +126,14 @@ def listed(names: str) -> list[str]:
 
 def short_name(text: str) -> str:
     return one_line(text, NAME_LENGTH)
+
+
+def timestamp(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name) if name else None
+    except (KeyError, ValueError, OSError):
+        return None
