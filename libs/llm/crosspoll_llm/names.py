@@ -28,11 +28,8 @@ def parse_name(text: str) -> ModelName:
         model_id = provider
         provider = next((p for start, p in _FAMILIES.items() if model_id.startswith(start)), "")
     if provider not in get_args(Provider) or not _ID.fullmatch(model_id):
-        providers = ", ".join(get_args(Provider))
-        raise Failure(
-            "not_configured",
-            f"This is not a model's name. Write claude-haiku, or PROVIDER:ID with one of {providers}.",
-        )
+        advice = f"Write claude-haiku, or PROVIDER:ID with one of {', '.join(get_args(Provider))}."
+        raise Failure("not_configured", f"This is not a model's name. {advice}")
     if provider == "anthropic":
         model_id = ALIASES.get(model_id, model_id)
     return ModelName(cast(Provider, provider), model_id)
