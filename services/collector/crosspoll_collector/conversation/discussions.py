@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from crosspoll_collector.conversation.names import Name, names_in
-from crosspoll_collector.conversation.phrases import Phrase, phrases
+from crosspoll_collector.conversation.phrases import ANNOUNCED, Phrase, phrases
 from crosspoll_collector.conversation.sentences import REMEMBERED, sentences
 from crosspoll_events.agenda import CalendarEvent
 from crosspoll_events.frames import Discussion
@@ -14,8 +14,6 @@ from crosspoll_events.observations import Message
 
 MOST_MEETINGS = 20
 MOST_PEOPLE = 3
-ANNOUNCED = 3
-"""The weight of a phrase after "about" or "go over"."""
 
 _GOES_ON = re.compile(r"(?:she|he|they|we)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r";|,? (?:and )?then |, (?:and|but|also) ")
@@ -73,5 +71,5 @@ def _clauses_about(name: Name, in_full: bool, text: str) -> Iterator[str]:
 
 def _worded(phrase: Phrase) -> str:
     """One discusses "Q3 budget" and "pricing", but "the hiring plan"."""
-    needs_article = phrase.determined and phrase.text[0].islower()
+    needs_article = phrase.determined and (phrase.text[0].islower() or len(phrase.words) == 1)
     return f"the {phrase.text}" if needs_article else phrase.text

@@ -120,5 +120,5 @@ def _may_be_name(word: str) -> bool:
 
 
 def _is_proper(word: str) -> bool:
-    shaped = word[:1].isupper() and word[-1].islower()
+    shaped = word[:1].isupper() and word[-1].islower() and not word.startswith("I'")
     return shaped and not english.is_common(word)

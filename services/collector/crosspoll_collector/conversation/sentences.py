@@ -10,11 +10,13 @@ REMEMBERED = 4_096
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _INLINE_CODE = re.compile(r"`([^`\n]*)`")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
-_ADDRESS = re.compile(r"(?<![\w.+-])(?:\w+://|www\.|[\w.+-]+@\w|[\w.-]+\.\w+/)\S*[\w/=]")
+_ADDRESS = re.compile(
+    r"(?<![\w.+-])(?:(?:\w+://|www\.|[\w.-]+\.\w+/)\S*[\w/=?]|[\w.+-]+@[\w.-]*\w)"
+)
 _MARKUP = re.compile(r"\*+|__|~~|^[ \t]*(?:[-•#]+|\d+[.)])[ \t]", re.MULTILINE)
 _BREAK = re.compile(
     r"\n|(?<=[.!?…\N{ARABIC QUESTION MARK}])"
-    r"(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\b[a-z]\.[a-z]\.)\s"
+    r"(?<!\b[DM]r\.)(?<!\b[A-Z]\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\b[a-z]\.[a-z]\.)\s"
     r"|(?<=[。\N{FULLWIDTH QUESTION MARK}\N{FULLWIDTH EXCLAMATION MARK}])"
 )
 

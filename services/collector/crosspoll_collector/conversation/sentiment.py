@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -16,6 +16,7 @@ Sentiment = Literal["positive", "stressed", "rushed"]
 MOOD_LASTS = timedelta(hours=3)
 MOST_MESSAGES = 5
 
+# In the order that settles a tie.
 _CUES: dict[Sentiment, re.Pattern[str]] = {
     "rushed": re.compile(
         r"""\b(?:asap|hurry|hurrying|in\ a\ rush|rushing|rushed|running\ (?:late|behind)
@@ -42,7 +43,8 @@ _CUES: dict[Sentiment, re.Pattern[str]] = {
     ),
 }
 _NEGATED = re.compile(r"(?:\b(?:not|no|never|nothing|hardly|less|dont|isnt)|n't)(?: \w+){0,3} $")
-_SOMEONE_ELSE = re.compile(r"\b(?:he|she|they)(?:'s|'re| \w+)(?: \w+)? $")
+_THIRD_PERSON = re.compile(r"(?:\b(?:he|she|they|you|is|isn't|seems|sounds)|'s)(?:\W\w+){0,2} $")
+_STATE_OF_A_PERSON = re.compile(r"\w+ed\b|running|in a rush|anxious|nervous|happy|glad|proud")
 _CLAUSE_END = re.compile(r"[,;:—]| but | and | - ")
 
 
@@ -53,29 +55,28 @@ class Mood:
 
 
 def latest_mood(messages: Sequence[Message]) -> Mood | None:
-    own = [message for message in messages if message.role == "user"][-MOST_MESSAGES:]
-    felt = [message for message in own if _feelings(message.text)]
-    if not felt:
-        return None
-    votes: Counter[Sentiment] = Counter()
-    for rank, message in enumerate(felt):
-        if felt[-1].time - message.time < MOOD_LASTS:
-            for feeling in _feelings(message.text):
-                votes[feeling] += 2**rank  # A message outweighs all that came before it.
-    return Mood(max(_CUES, key=votes.__getitem__), felt[-1].time + MOOD_LASTS)
+    """From the last of their latest few messages that shows any."""
+    own = [message for message in messages if message.role == "user"]
+    for message in reversed(own[-MOST_MESSAGES:]):
+        if sentiment := _sentiment_of(message.text):
+            return Mood(sentiment, message.time + MOOD_LASTS)
+    return None
 
 
 @lru_cache(REMEMBERED)
-def _feelings(text: str) -> tuple[Sentiment, ...]:
-    feelings: list[Sentiment] = []
-    for clause in _CLAUSE_END.split(";".join(sentences(text)).lower()):
-        for sentiment, cues in _CUES.items():
-            for cue in cues.finditer(clause):
-                before = clause[: cue.start()]
-                if _SOMEONE_ELSE.search(before):
-                    continue
-                if not _NEGATED.search(before):
-                    feelings.append(sentiment)
-                elif sentiment == "positive":  # "Not great" is bad, but "not worried" is not good.
-                    feelings.append("stressed")
-    return tuple(feelings)
+def _sentiment_of(text: str) -> Sentiment | None:
+    clauses = _CLAUSE_END.split(";".join(sentences(text)).lower())
+    votes = Counter(feeling for clause in clauses for feeling in _feelings(clause))
+    return max(_CUES, key=votes.__getitem__) if votes else None
+
+
+def _feelings(clause: str) -> Iterator[Sentiment]:
+    for sentiment, cues in _CUES.items():
+        for cue in cues.finditer(clause):
+            before = clause[: cue.start()]
+            if _THIRD_PERSON.search(before) and _STATE_OF_A_PERSON.match(cue[0]):
+                continue
+            if not _NEGATED.search(before):
+                yield sentiment
+            elif sentiment == "positive":  # "Not great" is bad, but "not worried" is not good.
+                yield "stressed"

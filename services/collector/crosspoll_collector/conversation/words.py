@@ -19,6 +19,7 @@ BEFORE_A_VERB = _words(
     don't didn't can't won't and then also just me"""
 )
 BEFORE_A_PLACE = _words("at in into near inside outside via")
+PLACES = _words("room floor building gate terminal")
 BEFORE_A_SUBJECT = _words(
     """about regarding concerning re discuss discusses discussed discussing review reviewed
     reviewing"""
@@ -89,7 +90,8 @@ VAGUE = _with_endings(
     """thing stuff way lot bit idea question point problem issue detail option part kind sort rest
     one people person guy meeting chat message email mail note link code list file update plan
     review reminder calendar schedule invite lunch dinner coffee breakfast number result step
-    case fact reason example info information item summary draft version team weather sync"""
+    case fact reason example info information item summary draft version team weather sync
+    phone address"""
 )
 """A topic only together with another word."""
 

@@ -57,9 +57,10 @@ def is_machine_made(raw: str, text: str) -> bool:
 def _shortened(text: str) -> str:
     if len(text) <= TEXT_LENGTH:
         return text
-    cut, *closing = _SENTENCE_START.split(text[-ENDING_LENGTH:])
+    after_any_code = text[-ENDING_LENGTH:].rpartition("```")[2]
+    cut, *closing = _SENTENCE_START.split(after_any_code)
     ending = "\n".join(closing or [cut])
-    if not _QUESTION_MARK.search(ending) or text.endswith("```"):
+    if not _QUESTION_MARK.search(ending):
         ending = ""
     beginning = text[: TEXT_LENGTH - len(ending) - len("…\n```\n")].rstrip() + "…"
     if beginning.count("```") % 2:  # Left open, the block would swallow the question.

@@ -62,7 +62,7 @@ class _Answer(BaseModel):
 
 
 async def fetch_forecast(client: httpx.AsyncClient, url: str, place: GeoPoint) -> Forecast:
-    query = {
+    query: dict[str, str | int] = {
         "latitude": f"{place.lat:.1f}",
         "longitude": f"{place.lng:.1f}",
         "minutely_15": _VARIABLES,
