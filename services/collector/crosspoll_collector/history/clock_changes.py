@@ -1,10 +1,13 @@
 """Wall-clock times that a change of the clocks skipped or repeated."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from itertools import pairwise
 
 
 def is_unclear(moment: datetime) -> bool:
+    """Whether the wall clock showed it twice, or never."""
+    if isinstance(moment.tzinfo, timezone):
+        return False
     return moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
 
 
@@ -26,6 +29,8 @@ def unfold(moments: list[datetime]) -> list[datetime]:
 
 def not_before(earlier: datetime, moment: datetime) -> datetime:
     """The first reading of `moment`, unless only the second comes after `earlier`."""
+    if not is_unclear(moment):
+        return moment
     first, second = _existing(moment), moment.replace(fold=1)
     return second if first.timestamp() < earlier.timestamp() <= second.timestamp() else first
 

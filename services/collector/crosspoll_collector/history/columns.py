@@ -11,7 +11,7 @@ from crosspoll_common.errors import Problem
 _SYNONYMS = {
     "user": "user username userid member person who participant email",
     "time": "time starttime timestamp datetime dateandtime start startedat started starts when "
-    "begin from timeofday ts",
+    "begin from timeofday localtime ts",
     "date": "date startdate day",
     "end_time": "endtime stoptime end stop until endedat",
     "end_date": "enddate stopdate",
@@ -20,7 +20,9 @@ _SYNONYMS = {
     "place": "place location where placename venue",
     "project": "project projectname",
     "description": "description",
+    "zone": "timezone tz",
 }
+_UTC = re.compile(r"(utc|gmt)\W*$", re.I)
 _CALENDAR_NAMES = {"subject", "alldayevent"}
 
 
@@ -29,6 +31,8 @@ class Columns:
     names: tuple[str, ...]
     positions: dict[str, int]
     from_toggl: bool
+    in_utc: bool
+    """The header says so, as in "Time (UTC)"."""
 
     def pick(self, cells: Sequence[str]) -> dict[str, str]:
         return {role: cells[at] for role, at in self.positions.items() if at < len(cells)}
@@ -52,7 +56,8 @@ def find_columns(cells: Sequence[str]) -> Columns | None:
     from_toggl = action in {"task", "description"} and (
         "project" in positions or {"startdate", "starttime", "duration"} <= {*names}
     )
-    return Columns(names, positions, from_toggl)
+    in_utc = bool(_UTC.search(cells[positions.get("time", positions.get("date", 0))]))
+    return Columns(names, positions, from_toggl, in_utc)
 
 
 def diagnose(cells: Sequence[str], line: int) -> Problem | None:
@@ -87,4 +92,4 @@ def _positions(names: tuple[str, ...]) -> dict[str, int]:
 
 def _plain(name: str) -> str:
     """Without case, punctuation, or a hint in brackets such as "(optional)"."""
-    return re.sub(r"\([^()]*\)|[\W_]", "", name.casefold())
+    return re.sub(r"\([^()]*\)|[\W_]|utc$", "", name.casefold())

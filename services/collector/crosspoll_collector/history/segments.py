@@ -49,9 +49,7 @@ def _record(entry: Json) -> Iterator[Finding]:
     yield Position(epoch, *_e7(entry["latitudeE7"], entry["longitudeE7"]), accuracy, speed)
 
 
-def _timeline_object(entry: Json) -> Iterator[Finding]:
-    if "activitySegment" in entry:
-        return
+def _place_visit(entry: Json) -> Iterator[Finding]:
     visit = entry["placeVisit"]
     place, span = visit["location"], visit["duration"]
     yield _visit(
@@ -65,44 +63,55 @@ def _timeline_object(entry: Json) -> Iterator[Finding]:
     )
 
 
-def _segment(entry: Json) -> Iterator[Finding]:
-    start = entry["startTime"]
-    if visit := entry.get("visit"):
-        place = visit["topCandidate"]
-        label = _role(place.get("semanticType"))
-        yield _visit(start, entry["endTime"], _degrees(place["placeLocation"]), label)
-    for step in entry.get("timelinePath") or ():
+def _visit_segment(entry: Json) -> Iterator[Finding]:
+    place = entry["visit"]["topCandidate"]
+    label = _role(place.get("semanticType"))
+    yield _visit(entry["startTime"], entry["endTime"], _degrees(place["placeLocation"]), label)
+
+
+def _path_segment(entry: Json) -> Iterator[Finding]:
+    start = _instant(entry["startTime"]).timestamp()
+    for step in entry["timelinePath"]:
         minutes = _amount(step.get("durationMinutesOffsetFromStartTime"))
-        epoch = _instant(step.get("time") or _instant(start).timestamp() + minutes * 60).timestamp()
+        epoch = _instant(step.get("time") or start + minutes * 60).timestamp()
         yield Position(epoch, *_degrees(step["point"]))
 
 
 def _raw_signal(entry: Json) -> Iterator[Finding]:
-    if position := entry.get("position"):
-        yield Position(
-            _instant(position["timestamp"]).timestamp(),
-            *_degrees(position.get("LatLng") or position["latLng"]),
-            _amount(position.get("accuracyMeters")),
-            _amount(position.get("speedMetersPerSecond")),
-        )
+    position = entry["position"]
+    yield Position(
+        _instant(position["timestamp"]).timestamp(),
+        *_degrees(position.get("LatLng") or position["latLng"]),
+        _amount(position.get("accuracyMeters")),
+        _amount(position.get("speedMetersPerSecond")),
+    )
 
 
 def _profile(entry: Json) -> Iterator[Finding]:
-    for place in entry.get("frequentPlaces") or ():
+    for place in entry["frequentPlaces"]:
         if label := place.get("label"):
             lat, lng = _degrees(place["placeLocation"])
             label = _role(label) or one_line(label, NAME_LENGTH)
             yield FrequentPlace(label, GeoPoint(lat=lat, lng=lng))
 
 
-READERS: dict[str, Callable[[Json], Iterator[Finding]]] = {
-    "locations": _record,
-    "timelineObjects": _timeline_object,
-    "semanticSegments": _segment,
-    "": _segment,
-    "rawSignals": _raw_signal,
-    "userLocationProfile": _profile,
+# Entries are told by their keys, since the lists that hold them have no documented names.
+_READERS: dict[str, Callable[[Json], Iterator[Finding]]] = {
+    "latitudeE7": _record,
+    "longitudeE7": _record,
+    "placeVisit": _place_visit,
+    "visit": _visit_segment,
+    "timelinePath": _path_segment,
+    "position": _raw_signal,
+    "frequentPlaces": _profile,
 }
+
+
+def findings_in(entry: Json) -> Iterator[Finding]:
+    """None in an entry of another sort, such as a journey or a Wi-Fi scan."""
+    keys = entry.keys() if isinstance(entry, dict) else ()
+    for reader in dict.fromkeys(_READERS[key] for key in keys if key in _READERS):
+        yield from reader(entry)
 
 
 def _visit(start: Json, end: Json, where: tuple[float, float], label: Json) -> Visit:

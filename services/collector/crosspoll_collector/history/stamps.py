@@ -1,7 +1,6 @@
 """A written time, split into its clock and its date. The date waits for the rest of the file."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ _EPOCH = re.compile(r"(\d{9,10})(?:[.,]\d+)?|(1\d{9})(?:\d{3}){1,3}(?:\.0+)?")
 _SERIAL = re.compile(r"(\d{5}|0)?[.,](\d+)|(\d{5})")
 _CLOCKS = (
     r"(?<![\d:])(?P<h>\d\d?)[:h](?P<m>\d\d)(?::(?P<s>\d\d)(?:[.,]\d+)?)?(?![\d:])",
-    r"(?<![^ t])(?P<h>\d\d?)\.(?P<m>\d\d)(?:\.(?P<s>\d\d))?(?![\d.])",
+    r"(?<![^ t])(?P<h>\d\d?)\.(?P<m>\d\d)(?:\.(?P<s>\d\d))?(?![\d.]|.*\d\.\d)",
     r"(?<![^ t])(?P<h>\d\d?)(?P<m>)(?P<s>)(?= ?[ap]\.?m\b)",
     r"(?<=^\d{8}[t ])(?P<h>\d\d)(?P<m>\d\d)(?P<s>\d\d)?(?!\d)",
 )
@@ -37,16 +36,18 @@ class Stamp(NamedTuple):
             return moment
         for reading in (moment, moment.replace(fold=1)):
             if (reading.tzname() or "").casefold() == self.zone_name:
-                return reading.astimezone(timezone(reading.utcoffset() or timedelta()))
+                return reading.replace(tzinfo=_fixed(reading), fold=0)
         raise ValueError(f"is not in the zone {zone}. Name its zone with --tz")
 
 
 def parse_stamp(text: str, date_text: str, zone: tzinfo) -> Stamp:
     """From a time cell and a date cell. The ValueError completes the sentence "The time …"."""
-    stamp = _split(_tidy(text or date_text), zone)
+    clock, day = _tidy(text or date_text), _tidy(date_text) if date_text else ""
+    if day and not _SERIAL.fullmatch(day) and re.fullmatch(r"0\.[0-5]\d", clock):
+        clock = "0" + clock  # Beside a written date, 0.30 is half past midnight and no fraction.
+    stamp = _split(clock, zone)
     if stamp.day or not text:
         return stamp
-    day = _tidy(date_text)
     if ":" in day or _SERIAL.fullmatch(day):  # A spreadsheet may add a midnight to a date.
         day = _split(day, zone).day
     return Stamp(day, stamp.clock, stamp.zone_name)
@@ -76,12 +77,23 @@ def _split(text: str, zone: tzinfo) -> Stamp:
     for pattern in _PATTERNS:
         if match := pattern.search(text):
             day = f"{text[: match.start()].removesuffix('t')} {text[match.end() :]}"
-            with suppress(ValueError):
+            if _may_be_a_range(match):
+                raise ValueError("could be a range or an offset. Write only the start, like 08:30")
+            try:
                 return Stamp(day.strip(" ,"), _clock(match), match["name"] or "")
-            raise ValueError("has a time of day that does not exist. Write it like 08:30")
+            except ValueError:
+                raise ValueError("has no such time of day. Write it like 08:30") from None
     if re.fullmatch(r"[\d.,]+e\+\d+", text):
         raise ValueError("was rounded by a spreadsheet. Export the file again, and import it as is")
     raise ValueError("has no time of day that can be read. Write it like 2026-03-14 08:30")
+
+
+def _may_be_a_range(match: re.Match[str]) -> bool:
+    """Such as 08:30-09:30. A program that writes an offset also writes seconds or a T."""
+    if match["s"] or match["utc"] or match["sign"] != "-":
+        return False
+    is_later = int(match["hours"]) >= int(match["h"])
+    return is_later and not match.string[: match.start()].endswith("t")
 
 
 def _fixed(moment: datetime) -> timezone:

@@ -35,7 +35,7 @@ class Table:
     def records(self) -> Iterator[tuple[int, list[str]]]:
         """The line and the cells of each row below the header, less blank rows and comments."""
         body = (
-            "\n" if line.startswith("# ") else line + "\n"
+            "\n" if self._is_comment(line) else line + "\n"
             for line in self.lines[self.header_line :]
         )
         reader = csv.reader(body, delimiter=self.delimiter, skipinitialspace=True)
@@ -50,8 +50,12 @@ class Table:
         except csv.Error as error:  # With lines this short, only a runaway cell causes one.
             raise bad_line(line, _OPEN_QUOTE) from error
 
+    def _is_comment(self, line: str) -> bool:
+        return line.startswith(("#", "```")) and not self._is_row(line)
+
     def _check(self, line: int, cells: list[str]) -> None:
-        if any("\n" in cell and self._holds_a_row(cell) for cell in cells):
+        continued = "".join(cells).split("\n")[1:]
+        if continued and any(map(self._is_row, continued)):
             raise bad_line(line, _OPEN_QUOTE)
         if extra := next(filter(None, cells[len(self.columns.names) :]), None):
             raise bad_line(
@@ -60,12 +64,9 @@ class Table:
                 f"Put quotation marks around any value that contains {self.delimiter!r}.",
             )
 
-    def _holds_a_row(self, cell: str) -> bool:
+    def _is_row(self, text: str) -> bool:
         delimiters = max(1, len(self.columns.names) // 2)
-        return any(
-            line.count(self.delimiter) >= delimiters and _STAMP.search(line)
-            for line in cell.split("\n")[1:]
-        )
+        return text.count(self.delimiter) >= delimiters and bool(_STAMP.search(text))
 
 
 def is_activity_log(content: bytes) -> bool:
@@ -120,6 +121,8 @@ def _find_table(lines: list[str]) -> Table:
             if columns := find_columns(cells):
                 return Table(columns, delimiter, number, lines)
             problem = problem or diagnose(cells, number)
+        if line.lstrip().startswith(("{", "[{")) or line.strip() == "[":
+            raise formats.looks_like("JSON below other text", f"Delete all above line {number}.")
     raise problem or Problem(
         f"The file has no header: it starts with {quoted(next(filter(None, lines), ''))}. "
         "An activity log needs a first line that names its columns, such as "

@@ -6,20 +6,21 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from crosspoll_collector.history.formats import is_timeline, is_zip, looks_like, refuse_other_kinds
+from crosspoll_collector.history.json_items import Items
 from crosspoll_collector.history.limits import MAX_BYTES, MAX_ENTRIES, too_large
-from crosspoll_collector.history.segments import FAULTS, READERS, FrequentPlace, Position
-from crosspoll_collector.history.takeout import Entries, unpack
+from crosspoll_collector.history.segments import FAULTS, FrequentPlace, Position, findings_in
+from crosspoll_collector.history.takeout import unpack
 from crosspoll_collector.readers.encoding import decode, narrow
 from crosspoll_collector.readers.text import quoted
-from crosspoll_collector.whereabouts.geometry import distance_m
+from crosspoll_collector.whereabouts.geometry import is_within
 from crosspoll_collector.whereabouts.stays import RADIUS_M, stays_in
 from crosspoll_common.errors import Problem
 from crosspoll_events.observations import Visit
 
 _SEAM = timedelta(minutes=1)
 _MAX_FREQUENT_PLACES = 100
-_HOPELESS = 10_000
-"""So many unreadable entries, and not one that is readable, make it some other kind of JSON."""
+_HOPELESS = 50_000
+"""So many entries with nothing in them make it some other kind of JSON."""
 
 
 @dataclass(frozen=True)
@@ -39,21 +40,23 @@ class _Export:
     first_skipped: str = ""
 
     def read(self, content: bytes, name: str) -> None:
-        entries = Entries(decode(narrow(content)))
+        items = Items(decode(narrow(content)))
         within = f" of {quoted(name)}" if name else ""
         try:
-            for section, entry in entries:
-                if not self._take(section, entry) and not self.first_skipped:
-                    self.first_skipped = f"line {entries.line}{within}: {quoted(str(entry))}"
+            for entry in items:
+                if not self._take(entry) and not self.first_skipped:
+                    self.first_skipped = f"line {items.line}{within}: {quoted(str(entry))}"
+                if self.entries == _HOPELESS and not (name or self.visits or self.positions):
+                    raise self.nothing_found()
         except json.JSONDecodeError as error:
             raise Problem(
-                f"The JSON is damaged or cut short at line {error.lineno}{within} "
+                f"The JSON is damaged or cut short at line {items.line}{within} "
                 f"({error.msg.removesuffix(' at')}). Export it again, and import it as it is."
             ) from error
         except (RecursionError, ValueError) as error:
             raise looks_like("JSON with nesting or numbers that no Timeline has") from error
 
-    def _take(self, section: str, entry: object) -> bool:
+    def _take(self, entry: object) -> bool:
         self.entries += 1
         if max(self.entries, len(self.positions)) > MAX_ENTRIES:
             raise Problem(
@@ -61,7 +64,7 @@ class _Export:
                 "dates, or only the files in its Semantic Location History folder."
             )
         try:
-            for finding in READERS[section](entry) if section in READERS else ():
+            for finding in findings_in(entry):
                 match finding:
                     case Position():
                         self.positions.append(finding)
@@ -71,8 +74,6 @@ class _Export:
                         self.places.append(finding)
         except FAULTS:
             self.skipped += 1
-            if self.skipped == self.entries == _HOPELESS:
-                raise self.nothing_found() from None
             return False
         return True
 
@@ -86,7 +87,7 @@ class _Export:
 
     def labelled(self, visit: Visit) -> Visit:
         for place in () if visit.label else self.places:
-            if distance_m(place.point, visit.point) <= RADIUS_M:
+            if is_within(place.point, visit.point, RADIUS_M):
                 return visit.model_copy(update={"label": place.label})
         return visit
 
@@ -136,7 +137,7 @@ def _in_sequence(visits: Iterable[Visit]) -> list[Visit]:
             sequence.append(visit)
         elif visit.end <= last.end:
             continue
-        elif visit.label == last.label and distance_m(visit.point, last.point) <= RADIUS_M:
+        elif visit.label == last.label and is_within(visit.point, last.point, RADIUS_M):
             sequence[-1] = last.model_copy(update={"end": visit.end})
         else:
             sequence.append(visit.model_copy(update={"start": max(visit.start, last.end)}))

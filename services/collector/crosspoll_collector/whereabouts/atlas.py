@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from crosspoll_collector.whereabouts.geometry import distance_m
 from crosspoll_collector.whereabouts.places import HOME, WORK, KnownPlace, sounds_like_work
-from crosspoll_collector.whereabouts.stays import MARGIN_M
+from crosspoll_collector.whereabouts.stays import CLEARLY_AWAY_M, MARGIN_M
 from crosspoll_events.observations import GeoPoint, Visit
 
 MAX_PLACES = 200
@@ -14,7 +14,6 @@ MAX_RENAMED = 200
 
 _NEWCOMERS = 20
 """The places visited last are spared, or a full atlas could never learn another."""
-_MAX_REGIONS = 5
 _HOME_NIGHTS = 2.5
 _WORK_HOURS = 18
 _WORK_SHARE = 0.25
@@ -43,18 +42,17 @@ class Atlas(BaseModel):
     def _at(self, point: GeoPoint | None, margin_m: float = 0) -> KnownPlace | None:
         """The nearest place that reaches the point."""
         reaching = [
-            (distance, place.number, place)
+            (distance_m(place.point, point), place.number, place)
             for place in self.places
-            if point and place.point
-            if (distance := distance_m(place.point, point)) <= place.radius_m + margin_m
+            if point and place.point and place.reaches(point, margin_m)
         ]
         return min(reaching)[2] if reaching else None
 
     def _discover(self, point: GeoPoint | None) -> KnownPlace:
         self.discovered += 1
-        while self.find(f"place {self.discovered}"):
+        while self.find(label := f"place {self.discovered}") or label in self.renamed:
             self.discovered += 1
-        place = KnownPlace(number=self.discovered, label=f"place {self.discovered}", point=point)
+        place = KnownPlace(number=self.discovered, label=label, point=point)
         self.places.append(place)
         return place
 
@@ -70,7 +68,7 @@ class Atlas(BaseModel):
         if place := next((place for place in self.places if key in place.regions), None):
             return place
         place = self.find(region)
-        if place and not place.named and point and place is not self._at(point, 4 * MARGIN_M):
+        if place and not place.named and point and not place.reaches(point, CLEARLY_AWAY_M):
             self._unlabel(place)  # The device knows better than a guess where home is.
             place = None
         if not place:
@@ -78,7 +76,8 @@ class Atlas(BaseModel):
             place = nearby if nearby and not nearby.regions else self._found(region, None)
         if not place.named:
             self._relabel(place, region)
-        place.named, place.regions = True, [*place.regions, key][-_MAX_REGIONS:]
+        place.named = True
+        place.answer_to(region)
         return place
 
     def _visited(self, visit: Visit, label: str) -> KnownPlace:
@@ -96,8 +95,7 @@ class Atlas(BaseModel):
         return place or self._discover(visit.point)
 
     def _has_moved(self, place: KnownPlace, visit: Visit) -> bool:
-        is_role = not place.named and place.label in (HOME, WORK)
-        return is_role and visit.start - (place.last_visit or _NEVER) > _MOVED_AWAY
+        return place.is_guess() and visit.start - (place.last_visit or _NEVER) > _MOVED_AWAY
 
     def _relabel(self, place: KnownPlace, label: str) -> None:
         former, place.label = place.label, label
@@ -124,13 +122,13 @@ class Atlas(BaseModel):
         self.places.remove(place)
         self.renamed = {old: new for old, new in self.renamed.items() if new != place.label}
 
-    def _make_room(self, keep: int | None) -> None:
+    def _make_room(self, keep: KnownPlace | None) -> None:
         if len(self.places) <= MAX_PLACES:
             return
         by_age = sorted(self.places, key=lambda place: place.last_visit or _NEVER)
         newcomers = {place.number for place in by_age[-_NEWCOMERS:]}
         by_worth = sorted(
-            by_age, key=lambda p: (p.number == keep, p.named, p.number in newcomers, p.visits)
+            by_age, key=lambda p: (p is keep, p.named, p.number in newcomers, p.visits)
         )
         for place in by_worth[:-MAX_PLACES]:
             self._drop(place)

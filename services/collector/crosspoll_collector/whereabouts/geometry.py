@@ -13,6 +13,11 @@ def distance_m(a: GeoPoint, b: GeoPoint) -> float:
     return 2 * _EARTH_RADIUS_M * asin(sqrt(min(1, max(0, haversine))))
 
 
+def is_within(a: GeoPoint, b: GeoPoint, metres: float) -> bool:
+    """Most pairs are ruled out by latitude alone, which is quick."""
+    return abs(radians(b.lat - a.lat)) * _EARTH_RADIUS_M <= metres and distance_m(a, b) <= metres
+
+
 def towards(a: GeoPoint, b: GeoPoint, share: float) -> GeoPoint:
     """The point that is `share` of the short way from `a` to `b`."""
     lng = _wrapped(a.lng + _wrapped(b.lng - a.lng) * share)

@@ -5,13 +5,15 @@ from datetime import datetime, time, timedelta, tzinfo
 
 from pydantic import BaseModel, Field
 
-from crosspoll_collector.whereabouts.geometry import towards
+from crosspoll_collector.readers.text import NAME_LENGTH, one_line
+from crosspoll_collector.whereabouts.geometry import is_within, towards
 from crosspoll_collector.whereabouts.stays import RADIUS_M
 from crosspoll_events.activities import Activity
 from crosspoll_events.observations import GeoPoint
 
 HOME, WORK = "home", "work"
 
+_MAX_REGIONS = 5
 _HALF_LIFE = timedelta(days=30)
 _LONGEST_CREDIT = timedelta(days=7)
 _DEAD_OF_NIGHT = time(3)
@@ -35,13 +37,20 @@ class KnownPlace(BaseModel):
     pinned: bool = False
     """The person gave the point, so visits do not move it."""
     regions: list[str] = Field(default_factory=list)
-    """What devices call it, in lower case."""
+    """What devices call it, without case."""
     nights: float = 0
     weekday_hours: float = 0
     """This and `nights` fade with time, and are as of `last_visit`."""
 
     def is_called(self, label: str) -> bool:
         return self.label.casefold() == label.casefold()
+
+    def is_guess(self) -> bool:
+        """It is called home or work, and not by the person."""
+        return not self.named and self.label in (HOME, WORK)
+
+    def reaches(self, point: GeoPoint, margin_m: float = 0) -> bool:
+        return self.point is not None and is_within(self.point, point, self.radius_m + margin_m)
 
     def freshness(self, now: datetime) -> float:
         return _fade(now - self.last_visit) if self.last_visit else 0
@@ -71,16 +80,20 @@ class KnownPlace(BaseModel):
         if point and not self.pinned:
             self.point = towards(self.point or point, point, 1 / max(1, self.visits))
 
+    def answer_to(self, *regions: str) -> None:
+        self.regions = [*self.regions, *map(str.casefold, regions)][-_MAX_REGIONS:]
+
     def absorb(self, other: "KnownPlace") -> None:
         if other.last_visit:
             self.seen(other.last_visit)
         share = other.freshness(self.last_visit) if self.last_visit else 0
         self.nights += other.nights * share
         self.weekday_hours += other.weekday_hours * share
-        if other.point and not self.pinned and (other.visits > self.visits or not self.point):
+        gives_way = not self.point or self.is_guess() or other.visits > self.visits
+        if other.point and gives_way and not self.pinned:
             self.point, self.pinned = other.point, other.pinned
         self.visits += other.visits
-        self.regions += other.regions
+        self.answer_to(*other.regions)
 
     def arrival(self, when: datetime) -> Activity:
         action = "arrive home" if self.is_called(HOME) else f"arrive at {self.label}"
@@ -88,6 +101,10 @@ class KnownPlace(BaseModel):
 
     def departure(self, when: datetime) -> Activity:
         return Activity(time=when, kind="departure", action=f"leave {self.label}", place=self.label)
+
+
+def tidy_label(text: str) -> str:
+    return one_line(text, NAME_LENGTH)
 
 
 def sounds_like_work(label: str) -> bool:

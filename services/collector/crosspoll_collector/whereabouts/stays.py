@@ -29,6 +29,8 @@ class Stay:
     start: datetime
     last_seen: datetime
     centre: GeoPoint | None = None
+    anchor: GeoPoint | None = None
+    """The first centre that it had. This is what is shown, so that jitter changes nothing."""
     fixes: int = 1
     radius_m: float = RADIUS_M
     moving: bool = False
@@ -37,11 +39,13 @@ class Stay:
     """A fix from outside, which the next one will confirm or show to be noise."""
     place: int | None = None
     """The number of the known place that it is at."""
+    in_region: bool = False
+    """A device has said that it is inside that place."""
     arrived: bool = False
 
     @classmethod
     def at(cls, fix: Fix) -> "Stay":
-        return cls(fix.time, fix.time, fix.point, moving=is_moving(fix))
+        return cls(fix.time, fix.time, fix.point, fix.point, moving=is_moving(fix))
 
     def counts_from(self) -> datetime | None:
         """When it will have lasted long enough, if no fix says otherwise."""
@@ -61,20 +65,22 @@ class Stay:
     def confirmed_doubt(self, now: datetime) -> Fix | None:
         return self.doubt if self.doubt and now >= self.doubt.time + SILENCE else None
 
+    def beyond_m(self, point: GeoPoint | None) -> float:
+        """How far outside its edge the point is. Nothing, if either has no position."""
+        return distance_m(self.centre, point) - self.radius_m if self.centre and point else 0
+
     def include(self, fix: Fix) -> None:
         if fix.time <= self.last_seen:
             return
         self.last_seen, self.moving, self.doubt = fix.time, is_moving(fix), None
         if fix.point:
             self.fixes += 1
+            self.anchor = self.anchor or fix.point
             self.centre = towards(self.centre or fix.point, fix.point, 1 / self.fixes)
 
     def follow(self, fix: Fix, margin_m: float = MARGIN_M) -> Fix | None:
         """Takes in the fix, or gives the one with which the next stay starts."""
-        if not (self.centre and fix.point):
-            self.include(fix)
-            return None
-        beyond = distance_m(self.centre, fix.point) - self.radius_m - (fix.accuracy_m or 0)
+        beyond = self.beyond_m(fix.point) - (fix.accuracy_m or 0)
         if beyond <= margin_m:
             self.include(fix)
             return None
@@ -88,6 +94,10 @@ class Stay:
 
 def is_moving(fix: Fix) -> bool:
     return (fix.speed_mps or 0) >= TRAVEL_MPS
+
+
+def is_plausible(moment: datetime) -> bool:
+    return 1970 <= moment.year < 2100
 
 
 def is_precise(fix: Fix) -> bool:

@@ -3,30 +3,30 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 
-from crosspoll_collector.readers.text import NAME_LENGTH, one_line
 from crosspoll_collector.whereabouts.coverage import Span, covers, extended
+from crosspoll_collector.whereabouts.fixes import Tracker
 from crosspoll_collector.whereabouts.geometry import is_real, rounded
-from crosspoll_collector.whereabouts.movements import Movements
-from crosspoll_collector.whereabouts.places import KnownPlace
+from crosspoll_collector.whereabouts.places import KnownPlace, tidy_label
+from crosspoll_collector.whereabouts.stays import is_plausible
 from crosspoll_events.activities import Activity
 from crosspoll_events.frames import LocationContext, Place
 from crosspoll_events.observations import GeoPoint, Visit
 from crosspoll_events.places import PlaceNamed
 
 
-class Whereabouts(Movements):
+class Whereabouts(Tracker):
     """Bounded in size, and the same after a round trip through JSON."""
 
     def take_visits(self, visits: Iterable[Visit], zone: tzinfo) -> list[Activity]:
         """Learns from a stretch of the past, less what an import or a device has already told."""
         taken: list[tuple[KnownPlace, Span]] = []
-        for visit in sorted(visits, key=lambda visit: visit.start.timestamp()):
+        for visit in sorted(filter(_is_sound, visits), key=lambda visit: visit.start.timestamp()):
             start, end = visit.start.astimezone(UTC), visit.end.astimezone(UTC)
-            if end < start or not is_real(visit.point) or self._knows_of(start + (end - start) / 2):
+            if self._knows_of(start + (end - start) / 2) or (
+                taken and taken[-1][1] == (start, end)
+            ):
                 continue
-            if taken and (start, end) == taken[-1][1]:
-                continue
-            place = self._visited(visit, _label(visit.label))
+            place = self._visited(visit, tidy_label(visit.label))
             place.visits += 1
             place.refine(visit.point)
             place.credit(start, end, zone)
@@ -34,7 +34,7 @@ class Whereabouts(Movements):
         if taken:
             self.covered = extended(self.covered, [span for _, span in taken])
             self._guess_home_and_work()
-            self._make_room(keep=self.stay.place if self.stay else None)
+            self._make_room(keep=self._here())
         return [
             activity
             for place, (start, end) in taken
@@ -42,9 +42,9 @@ class Whereabouts(Movements):
         ]
 
     def name(self, named: PlaceNamed) -> None:
-        label = _label(named.label)
+        label = tidy_label(named.label)
         point = named.point if named.point and is_real(named.point) else None
-        place = self.find(_label(named.was) or label)
+        place = self.find(tidy_label(named.was) or label)
         if not label or not (place or (point and not named.was)):
             return
         if not place:
@@ -59,19 +59,22 @@ class Whereabouts(Movements):
             place.point, place.pinned = point, True
         if named.radius_m and named.radius_m > 0:
             place.radius_m = named.radius_m
-        self._make_room(keep=place.number)
+        if self.stay and self.stay.centre and not self._here() and place.reaches(self.stay.centre):
+            self.stay.place = place.number
+        self._make_room(keep=place)
 
     def forget(self, label: str) -> None:
-        if place := self.find(_label(label)):
+        if place := self.find(tidy_label(label)):
             self._drop(place)
 
     def expire(self, fixes_before: datetime, places_before: datetime) -> None:
         """Drops positions from before the first, and unnamed places unvisited since the second."""
-        here = self._numbered(self.stay.place) if self.stay else None
+        here = self._here()
         if self.heard_at and self.heard_at < fixes_before:
-            self.position = None
+            self.position, self.crossings = None, []
             if self.stay and self.stay.arrived and here:
-                self.stay.centre, self.stay.doubt = here.point, None
+                self.stay.centre = self.stay.anchor = here.point
+                self.stay.doubt = None
             else:
                 self.stay = None
         self.recent = [
@@ -84,13 +87,12 @@ class Whereabouts(Movements):
 
     def context(self, now: datetime) -> LocationContext:
         stay = self.stay
-        here = self._numbered(stay.place) if stay else None
         # A device that draws the place's edge is believed at once; mere nearness has to last.
-        if stay and not stay.arrived and (stay.moving or not (here and here.regions)):
-            here = None
+        is_there = stay and (stay.arrived or (stay.in_region and not stay.moving))
+        here = self._here() if is_there else None
         commuting = bool(self.commuting_until and now < self.commuting_until and not here)
         return LocationContext(
-            current=self.position if stay or commuting else None,
+            current=rounded(stay.anchor) if stay else self.position if commuting else None,
             label=here.label if here else None,
             recent_places=tuple(
                 Place(label=place.label, point=rounded(place.point), arrived_at=call.arrived_at)
@@ -102,7 +104,7 @@ class Whereabouts(Movements):
 
     def near(self) -> GeoPoint | None:
         """The last position, too rough to tell a weather service where anyone lives."""
-        return rounded(self.position, 1)
+        return rounded((self.stay and self.stay.anchor) or self.position, 1)
 
     def _knows_of(self, moment: datetime) -> bool:
         in_this_stay = self.stay and self.stay.arrived and moment >= self.stay.start
@@ -120,5 +122,6 @@ class Whereabouts(Movements):
             self._remember(call)
 
 
-def _label(text: str) -> str:
-    return one_line(text, NAME_LENGTH)
+def _is_sound(visit: Visit) -> bool:
+    in_range = is_plausible(visit.start) and is_plausible(visit.end)
+    return in_range and visit.start.timestamp() <= visit.end.timestamp() and is_real(visit.point)
