@@ -103,10 +103,11 @@ class Atlas(BaseModel):
 
     def _unlabel(self, place: KnownPlace) -> None:
         """Frees its label for another place. What was learned under that label stays with it."""
-        place.label, place.titled = f"place {place.number}", False
-        while sum(other.is_called(place.label) for other in self.places) > 1:
-            place.label += "b"
-        self._retire(place.label, place.label)
+        label = f"place {place.number}"
+        while self.find(label):
+            label += "b"
+        place.label, place.titled = label, False
+        self._retire(label, label)
 
     def _retire(self, former: str, label: str) -> None:
         renamed = {old: label if new == former else new for old, new in self.renamed.items()}
