@@ -1,20 +1,24 @@
 """Bayesian learning of a few weights, in constant space."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 
 import numpy as np
 from pydantic import BaseModel
 
 from crosspoll_predictor.routines.units import Floats
 
+Slope = Callable[[Floats], tuple[Floats, Floats]]
+"""From weights to the gradient of some outcomes' log likelihood, and its downward curvature."""
+
 _STORED = np.dtype("<f4")
 
 
 class Evidence(BaseModel):
-    """What outcomes have said about the weights: a quadratic in them, without the prior.
+    """What outcomes have said about the weights, as a quadratic in them (Laplace's method).
 
-    So a release can change the prior, and what was learned of a person still stands. If it changes
-    the terms, the evidence is void, and is gathered again.
+    The weights' prior, a normal about zero with some `spread`, is not stored and may be retuned.
+    Evidence about other `terms` than the present ones is void, and is gathered afresh.
     """
 
     terms: str = ""
@@ -22,12 +26,22 @@ class Evidence(BaseModel):
     packed: str = ""
     """The quadratic's gradient at zero, then the rows of its curvature."""
 
-    def quadratic(self, terms: str, size: int) -> tuple[Floats, Floats]:
+    def weights(self, terms: str, spread: Floats) -> Floats:
+        return _likeliest(*self._quadratic(terms, len(spread)), spread)
+
+    def add(self, terms: str, spread: Floats, slope: Slope, *, fade: float) -> None:
+        pull, curvature = self._quadratic(terms, len(spread))
+        weights = _likeliest(pull, curvature, spread)
+        gradient, bend = slope(weights)
+        rows = np.vstack([fade * pull + gradient + bend @ weights, fade * curvature + bend])
+        self.terms, self.packed = terms, b64encode(rows.astype(_STORED).tobytes()).decode()
+
+    def _quadratic(self, terms: str, size: int) -> tuple[Floats, Floats]:
         if terms != self.terms:
             return np.zeros(size), np.zeros((size, size))
         rows = np.frombuffer(b64decode(self.packed), _STORED).astype(float).reshape(-1, size)
         return rows[0], rows[1:]
 
-    def keep(self, terms: str, pull: Floats, curvature: Floats) -> None:
-        self.terms = terms
-        self.packed = b64encode(np.vstack([pull, curvature]).astype(_STORED).tobytes()).decode()
+
+def _likeliest(pull: Floats, curvature: Floats, spread: Floats) -> Floats:
+    return np.linalg.solve(curvature + np.diag(spread**-2), pull)

@@ -45,6 +45,13 @@ class Habit(BaseModel, frozen=True):
         rows = np.flatnonzero(history.name == history.numbers[self.after])
         return rows if self.repeats == 1 else rows[history.run[rows] == self.repeats]
 
+    def openings(self, history: History, start: int, end: int) -> Ints:
+        """The first moment of each of its hours."""
+        if not self.after:
+            return self.usual_times(start + LEAD, end + LEAD) - LEAD
+        moments = history.end[self.triggers(history)] + 1
+        return moments[(start <= moments) & (moments < end)]
+
 
 @dataclass(frozen=True)
 class Record:
@@ -62,7 +69,7 @@ class Record:
             opens = history.end[rows]
             wait, hit = responses(history, rows, action)
         else:
-            opens = habit.usual_times(int(history.clock[0]) - HOUR + LEAD + 1, now + LEAD) - LEAD
+            opens = habit.openings(history, int(history.clock[0]) - HOUR + 1, now)
             _, wait = history.around(action, opens)
             hit = wait < HOUR
         settled = hit | (opens + HOUR <= now)

@@ -37,12 +37,16 @@ class Name(BaseModel, frozen=True):
 
     @property
     def key(self) -> str:
-        return f"{'deed' if self.is_deed else self.kind}:{action_key(self.label)}"
+        return deed_key(self.label) if self.is_deed else f"{self.kind}:{action_key(self.label)}"
 
 
 def action_key(action: str) -> str:
     """Equal for two spellings of one action."""
     return action[:LONGEST_NAME].casefold()
+
+
+def deed_key(action: str) -> str:
+    return f"deed:{action_key(action)}"
 
 
 class Journal(BaseModel):
@@ -52,6 +56,10 @@ class Journal(BaseModel):
     packed: str = ""
     """The entries, oldest first. As text they cost nothing to dump."""
     place: str = ""
+
+    @property
+    def has_deeds(self) -> bool:
+        return any(name.is_deed for name in self.names.values())
 
     def entries(self) -> Entries:
         stored = np.frombuffer(b64decode(self.packed), _STORED)

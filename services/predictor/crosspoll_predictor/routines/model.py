@@ -49,9 +49,8 @@ class Routines(BaseModel):
         self.journal.record(activity, zone)
         is_new_day = self.reviewed is None or clock // DAY > self.reviewed // DAY
         if is_new_day and (history := self._history()):
-            self.within_hour.learn(
-                history, clock if self.reviewed is None else self.reviewed, clock
-            )
+            if self.reviewed is not None:
+                self.within_hour.learn(history, self.habits, self.reviewed, clock)
             self.habits = discover(history, history.present(clock), self.habits)
             self.reviewed = clock
 
@@ -114,8 +113,7 @@ class Routines(BaseModel):
         return [list(map(Chance, labels, row)) for row in _plain(chances)]
 
     def _history(self) -> History | None:
-        has_deeds = any(name.is_deed for name in self.journal.names.values())
-        return History(self.journal) if has_deeds else None
+        return History(self.journal) if self.journal.has_deeds else None
 
     def _alive(
         self, history: History, now: datetime, zone: tzinfo

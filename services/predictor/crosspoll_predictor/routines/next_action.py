@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from crosspoll_predictor.routines.history import History
+from crosspoll_predictor.routines.journal import deed_key
 from crosspoll_predictor.routines.signals import Signal, Signals
 from crosspoll_predictor.routines.units import (
     DAY,
@@ -38,6 +39,12 @@ def next_signals(history: History, moment: int) -> tuple[Ints, Signals]:
     signals = [*_by_habit(poll), *_by_time(poll), *_by_sequence(poll), *_by_recency(poll)]
     is_new = np.arange(poll.size) == poll.size - 1
     return poll.candidates, Signals.of((poll.size,), [*signals, ("is new", is_new)])
+
+
+def position_of(action: str, candidates: Ints, history: History) -> int:
+    """Its row of signals, which is the last if it is new."""
+    found = np.flatnonzero(candidates == history.numbers.get(deed_key(action), NOTHING))
+    return int(found[0]) if len(found) else len(candidates)
 
 
 class _Poll:

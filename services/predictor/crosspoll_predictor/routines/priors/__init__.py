@@ -1,0 +1,1 @@
+"""The fitted weights of each forecaster's prior, as `Prior.parse` reads them."""

@@ -1,0 +1,1 @@
+"""Fits the routine model's priors on simulated people: `python -m tools.routines`."""
