@@ -11,7 +11,7 @@ from tools.routines.examples import Choice, Hours, examples
 from tools.routines.fitting import fit_next_action, fit_within_hour
 from tools.routines.people import person
 
-PEOPLE = 1800
+PEOPLE = 3000
 
 
 def main() -> None:

@@ -14,8 +14,9 @@ from crosspoll_predictor.routines.signals import Signals
 from crosspoll_predictor.routines.units import DAY, HOUR, Flags, Floats, seconds
 from crosspoll_predictor.routines.within_hour import hour_signals
 
-CHOICES_A_PERSON = 70
-MOMENTS_A_PERSON = 400
+CHOICES_A_PERSON = 50
+QUESTIONS_A_PERSON = 5000
+"""Pairs of a moment and an action, before thinning."""
 HOURS_A_PERSON = 700
 
 
@@ -50,10 +51,9 @@ def _hours(history: History, dice: np.random.Generator) -> Iterator[Hours]:
     actions = history.commonest(history.is_deed, 24, at_least=2)
     if first >= last or not len(actions):
         return
-    just_after = dice.choice(history.end, min(MOMENTS_A_PERSON // 4, len(history.end)), False) + 1
-    moments = np.append(
-        dice.integers(first, last, MOMENTS_A_PERSON), just_after[just_after > first]
-    )
+    count = min(QUESTIONS_A_PERSON // len(actions), 2 * (last - first) // HOUR + 1)
+    just_after = dice.permutation(history.end[history.end > first])[: count // 5] + 1
+    moments = np.append(dice.integers(first, last, count), just_after)
     signals = hour_signals(history, moments, actions[None])
     # The future chose these actions, so only those that had already earned a watch may count.
     is_known = history.count(actions, np.array(first - DAY), moments[:, None]) >= 3

@@ -11,7 +11,7 @@ from crosspoll_predictor.routines.prior import Prior
 from crosspoll_predictor.routines.units import Floats
 from tools.routines.examples import Choice, Hours
 
-HIDDEN = 40
+HIDDEN = 48
 Score = Callable[[Tensor], Tensor]
 
 
@@ -51,7 +51,7 @@ def _fit(
     examples: int,
     *,
     batch_size: int,
-    epochs: int = 12,
+    epochs: int = 10,
 ) -> Prior:
     torch.manual_seed(0)
     centre, scale = values.mean(0, dtype=float), values.std(0, dtype=float) + 0.05
@@ -69,7 +69,7 @@ def _fit(
         return scores[:, 0]
 
     for _ in range(epochs):
-        for batch in torch.randperm(examples).split(batch_size):
+        for batch in torch.split(torch.randperm(examples), batch_size):
             optimiser.zero_grad()
             torch.autograd.backward(loss(score, batch))
             optimiser.step()

@@ -44,14 +44,13 @@ def _few_days(dice: Random) -> set[int]:
 def appointment(dice: Random, actions: list[str], *, weekly: bool = False) -> Strand:
     """A class, a stand-up or a pill: one action at one time, kept more or less well."""
     action, days = dice.choice(actions), (_few_days if weekly else _some_days)(dice)
-    at, jitter = dice.uniform(6 * 60, 22 * 60), between(dice, 2, 25 if weekly else 70)
+    at, jitter = dice.uniform(6 * 60, 22 * 60), between(dice, 2, 25 if weekly else 50)
     keeps = dice.choice([dice.betavariate(2, 1.5), dice.betavariate(8, 1)])
-    wanes = dice.choice([0, 0, between(dice, 0.002, 0.03)])
-    drift = dice.choice([0, 0, 0, 0, between(dice, 1, 8)])
+    drift = between(dice, 1, 8) * (dice.random() < 0.1)
 
     def on(day: int) -> Iterator[Doing]:
-        nonlocal at, keeps
-        at, keeps = at + dice.gauss(0, drift), keeps * (1 - wanes)
+        nonlocal at
+        at += dice.gauss(0, drift)
         if day % 7 in days and dice.random() < keeps:
             yield Doing(at + dice.gauss(0, jitter * (3 if dice.random() < 0.05 else 1)), action)
 

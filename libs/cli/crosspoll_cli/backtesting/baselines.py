@@ -8,6 +8,7 @@ from crosspoll_predictor.routines import Chance
 
 MOST_FREQUENT, MARKOV, RAW_RULES = "most frequent", "Markov with hour", "raw frequency rules"
 FEWEST_FOR_A_RULE = 3
+SMOOTHING = 3
 
 
 class Baselines:
@@ -29,9 +30,11 @@ class Baselines:
         self._days_with[_is_weekend(time), time.hour][action].add(time.date())
 
     def guesses(self, time: datetime) -> dict[str, Chance]:
-        counts = [self._seen[context] for context in self._contexts(time)]
-        closest = next((each for each in counts if each.total() >= FEWEST_FOR_A_RULE), counts[-1])
-        return {MARKOV: _commonest(closest), MOST_FREQUENT: _commonest(counts[-1])}
+        both, hour, last, ever = (self._seen[context] for context in self._contexts(time))
+        usual = {action: count / ever.total() for action, count in ever.items()}
+        by_hour, by_last = _smoothed(hour, usual), _smoothed(last, usual)
+        by_either = {action: (by_hour[action] + by_last[action]) / 2 for action in usual}
+        return {MARKOV: _likeliest(_smoothed(both, by_either)), MOST_FREQUENT: _likeliest(usual)}
 
     def rules(self, hour: datetime) -> Iterator[Chance]:
         """The share of earlier days like this one on which each action began in this hour."""
@@ -42,13 +45,16 @@ class Baselines:
                 yield Chance(action, min(len(done) / earlier, 1))
 
     def _contexts(self, time: datetime) -> list[Hashable]:
-        """Narrowest first."""
-        return [(self._last, time.hour // 3), time.hour, self._last, None]
+        return [(self._last, time.hour), time.hour, self._last, None]
 
 
-def _commonest(counts: Counter[str]) -> Chance:
-    [(action, count)] = counts.most_common(1)
-    return Chance(action, count / counts.total())
+def _smoothed(counts: Counter[str], prior: dict[str, float]) -> dict[str, float]:
+    total = counts.total() + SMOOTHING
+    return {action: (counts[action] + SMOOTHING * share) / total for action, share in prior.items()}
+
+
+def _likeliest(shares: dict[str, float]) -> Chance:
+    return Chance(*max(shares.items(), key=lambda pair: pair[1]))
 
 
 def _is_weekend(time: datetime) -> bool:

@@ -46,7 +46,11 @@ class Reliability:
 
     def at_least(self, threshold: float = 0) -> Tally:
         bins = self.bins[round(threshold * BINS) :]
-        return Tally(*(sum(getattr(each, name) for each in bins) for name in vars(Tally())))
+        return Tally(
+            count=sum(each.count for each in bins),
+            claims=sum(each.claims for each in bins),
+            hits=sum(each.hits for each in bins),
+        )
 
     @property
     def calibration_error(self) -> float | None:

@@ -28,7 +28,6 @@ _CLOCKS = [
 ]
 _EPOCH = re.compile(r"(\d{9,10})(\d*(?:\.\d+)?)")
 _FRACTION = re.compile(r"^[.,]\d+")
-_ROWS_CONSULTED = 200
 
 
 def write_like(time: datetime, past: Sequence[Row]) -> str:
@@ -38,7 +37,7 @@ def write_like(time: datetime, past: Sequence[Row]) -> str:
     if epoch := _EPOCH.fullmatch(last.written):
         return f"{int(time.timestamp())}{_zeroed(epoch[2])}"
     # The fourth of April does not show whether days or months come first.
-    clear = (row for row in past[::-1][:_ROWS_CONSULTED] if _shows_order(row.activity.time))
+    clear = (row for row in reversed(past) if _shows_order(row.activity.time))
     days = _days_of(last)
     days = [day for day in _days_of(next(clear, last)) if day in days] or days
     for day, gap, clock in product(days, ("T", " ", ", "), _CLOCKS):

@@ -1,11 +1,12 @@
 """The journal, laid out so that thousands of questions about the past are one array operation."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from crosspoll_predictor.routines.journal import Journal
-from crosspoll_predictor.routines.units import DAY, HOUR, MINUTE, NEVER, Flags, Ints, faded
+from crosspoll_predictor.routines.units import DAY, HOUR, MINUTE, NEVER, Flags, Floats, Ints, faded
 
 LONGEST_PAUSE_IN_A_RUN = 90 * MINUTE
 _LANE = 1 << 40
@@ -63,6 +64,23 @@ class History:
         clocks = np.append(self._deed_clock, _LANE)
         return np.minimum(clocks[np.searchsorted(clocks, moment)] - moment, NEVER)
 
+    def deeds_in(self, span: int, moment: Ints) -> Ints:
+        clocks = self._deed_clock
+        return np.searchsorted(clocks, moment) - np.searchsorted(clocks, moment - span)
+
+    def regularity(self, period: int, moment: Ints, spans: Sequence[int]) -> Iterator[Floats]:
+        """For each span before that moment, the share of deeds that echoed one `period` earlier."""
+        clocks = self._deed_clock
+        clocks = clocks[np.searchsorted(clocks, moment.min() - max(spans)) :]
+        names = self.name[self.deeds[len(self.deeds) - len(clocks) :]]
+        echoed = np.minimum(*self.around(names, clocks - period)) < 20 * MINUTE
+        echoes = np.append(0, np.cumsum(echoed))
+        last = np.searchsorted(clocks, moment)
+        for span in spans:
+            first = np.searchsorted(clocks, np.maximum(moment - span, self.clock[0] + period))
+            first = np.minimum(first, last)
+            yield (echoes[last] - echoes[first] + 0.5) / (last - first + 2)
+
     def commonest(self, among: Flags, most: int, *, at_least: int) -> Ints:
         """The names that have lately been most frequent."""
         weights = np.bincount(self.name, faded(self.clock[-1] - self.clock, 14 * DAY))
@@ -91,10 +109,10 @@ class History:
         run[rows] = positions - np.maximum.accumulate(np.where(goes_on, 0, positions)) + 1
         return run
 
-    def hours_with(self, name: int) -> tuple[Ints, Ints]:
-        """When it began, and for how many seconds before each it was the next within an hour."""
-        rows = self.name == name
-        return self.clock[rows], np.minimum(self.own_gap[rows], HOUR)
+    @cached_property
+    def hours_foretold(self) -> Floats:
+        """For each row, how long "it starts within an hour" was true thanks to that row alone."""
+        return np.minimum(self.own_gap, HOUR) / HOUR
 
     @cached_property
     def _deed_clock(self) -> Ints:

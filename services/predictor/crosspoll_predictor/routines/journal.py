@@ -67,40 +67,46 @@ class Journal(BaseModel):
         entries["utc"] = self.newest - entries["utc"]
         return entries
 
-    def record(self, activity: Activity, zone: tzinfo) -> None:
-        """Puts it in its place in time, unless it is there already."""
-        utc = seconds(activity.time)
+    def record(self, activity: Activity, zone: tzinfo) -> bool:
+        """Puts it in its place in time. False if it was there already."""
+        utc, entries = seconds(activity.time), self.entries()
+        place = activity.place[:LONGEST_NAME]
+        name = Name(
+            label=activity.action[:LONGEST_NAME],
+            kind=activity.kind,
+            place=place if activity.kind == "arrival" else "",
+        )
+        keys = list(self.names)
+        if any(keys[number] == name.key for number in entries["name"][entries["utc"] == utc]):
+            return False
         offset = (clock_of(activity.time, zone) - utc) // MINUTE
-        lasted = seconds(activity.until or activity.time) - utc
-        entries = self.entries()
-        for name in self._names_of(activity, utc):
-            self.names[name.key] = name
-            number = list(self.names).index(name.key)
-            if not np.any((entries["utc"] == utc) & (entries["name"] == number)):
-                minutes = min(max(lasted, 0), DAY) // MINUTE if name.is_deed else 0
-                position = np.searchsorted(entries["utc"], utc, side="right")
-                entry = np.array([(utc, offset, minutes, number)], ENTRY)
-                entries = np.concatenate([entries[:position], entry, entries[position:]])
+        lasted = min(max(seconds(activity.until or activity.time) - utc, 0), DAY)
+        added = [(utc, offset, 0, self._number(visit)) for visit in self._move(name, place, utc)]
+        added.append((utc, offset, lasted // MINUTE * name.is_deed, self._number(name)))
+        position = np.searchsorted(entries["utc"], utc, side="right")
+        entries = np.concatenate([entries[:position], np.array(added, ENTRY), entries[position:]])
         self._store(self._without_faded_names(self._recent(entries)))
+        return True
 
-    def _names_of(self, activity: Activity, utc: int) -> list[Name]:
-        label, place = activity.action[:LONGEST_NAME], activity.place[:LONGEST_NAME]
-        kind = activity.kind
-        names = [Name(label=label, kind=kind, place=place if kind == "arrival" else "")]
-        if not place or kind == "cue" or (self.packed and utc < self.newest):
-            return names
-        is_new = action_key(place) != self.place or utc - self.newest > LONGEST_STAY
-        self.place = "" if kind == "departure" else action_key(place)
-        if is_new and kind not in ("arrival", "departure") and self.place != action_key(label):
-            names.insert(0, Name(label=place, kind="visit", place=place))
-        return names
+    def _number(self, name: Name) -> int:
+        self.names[name.key] = name
+        return list(self.names).index(name.key)
+
+    def _move(self, name: Name, place: str, utc: int) -> list[Name]:
+        """Notes where the person now is, and gives the visit that this implies, if any."""
+        if not (place and name.is_deed) or (self.packed and utc < self.newest):
+            return []
+        has_come = action_key(place) != self.place or utc - self.newest > LONGEST_STAY
+        self.place = "" if name.kind == "departure" else action_key(place)
+        says_so = name.kind in ("arrival", "departure") or self.place == action_key(name.label)
+        return [Name(label=place, kind="visit", place=place)] if has_come and not says_so else []
 
     def _recent(self, entries: Entries) -> Entries:
         entries = entries[np.searchsorted(entries["utc"], entries["utc"][-1] - MEMORY) :]
         # A cue that came before the person told us anything says nothing of how they respond.
         is_deed = np.array([name.is_deed for name in self.names.values()])[entries["name"]]
         first_deed = int(is_deed.argmax()) if is_deed.any() else len(entries)
-        return entries[max(first_deed - CUES_BEFORE_ANY_DEED, 0) :][-MOST_ENTRIES:]
+        return entries[max(first_deed - CUES_BEFORE_ANY_DEED, len(entries) - MOST_ENTRIES, 0) :]
 
     def _without_faded_names(self, entries: Entries) -> Entries:
         freshness = faded(entries["utc"][-1] - entries["utc"], 14 * DAY)

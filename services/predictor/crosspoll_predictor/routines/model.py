@@ -19,7 +19,7 @@ from crosspoll_predictor.routines.units import DAY, Floats, clock_of, seconds
 from crosspoll_predictor.routines.wording import pattern_of
 
 MOST_FORGOTTEN = 100
-LEAST_SHARE_TO_RETURN = 0.5
+CONFIDENCE_TO_RETURN = 0.5
 
 
 class Chance(NamedTuple):
@@ -40,19 +40,15 @@ class Routines(BaseModel):
 
     def observe(self, activity: Activity, zone: tzinfo) -> None:
         """One that comes late joins the journal, but no forecast is graded on it."""
-        if self.latest is not None and activity.time < self.latest:
-            return self.journal.record(activity, zone)
-        self.latest = activity.time.astimezone(UTC)
-        clock = clock_of(activity.time, zone)
-        if activity.kind != "cue" and (history := self._history()):
-            self.next_action.learn(history, history.present(clock), activity.action)
-        self.journal.record(activity, zone)
-        is_new_day = self.reviewed is None or clock // DAY > self.reviewed // DAY
-        if is_new_day and (history := self._history()):
-            if self.reviewed is not None:
-                self.within_hour.learn(history, self.habits, self.reviewed, clock)
-            self.habits = discover(history, history.present(clock), self.habits)
-            self.reviewed = clock
+        time, clock = activity.time.astimezone(UTC), clock_of(activity.time, zone)
+        before = self._history()
+        if not self.journal.record(activity, zone) or (self.latest and time < self.latest):
+            return
+        self.latest = time
+        if before and activity.kind != "cue":
+            self.next_action.learn(before, before.present(clock), activity.action)
+        if self.reviewed is None or clock // DAY > self.reviewed // DAY:
+            self._review(clock)
 
     def forget(self, pattern_id: str, now: datetime) -> None:
         # The habit itself stays, unlisted, or it would be found again under another description.
@@ -112,6 +108,13 @@ class Routines(BaseModel):
         chances = self.within_hour.chances(history, moments, actions[None])
         return [list(map(Chance, labels, row)) for row in _plain(chances)]
 
+    def _review(self, clock: int) -> None:
+        if history := self._history():
+            if self.reviewed is not None:
+                self.within_hour.learn(history, self.habits, self.reviewed, clock)
+            self.habits = discover(history, history.present(clock), self.habits)
+            self.reviewed = clock
+
     def _history(self) -> History | None:
         return History(self.journal) if self.journal.has_deeds else None
 
@@ -125,7 +128,7 @@ class Routines(BaseModel):
             record = Record.of(habit, history, history.present(clock))
             if (forgotten := self.forgotten.get(habit.id)) is not None:
                 record = record.since(forgotten + clock - seconds(now) + 1)
-                if record.confidence < LEAST_SHARE_TO_RETURN:
+                if record.confidence < CONFIDENCE_TO_RETURN:
                     continue
             if record.is_alive(clock):
                 yield habit, record
@@ -135,7 +138,7 @@ def relearn(
     activities: Iterable[Activity], zone: tzinfo, forgotten: Mapping[str, datetime]
 ) -> Routines:
     routines = Routines()
-    for activity in sorted(activities, key=lambda activity: seconds(activity.time)):
+    for activity in sorted(activities, key=lambda activity: activity.time.astimezone(UTC)):
         routines.observe(activity, zone)
     for pattern_id, time in forgotten.items():  # Forgetting only hides, so its turn is no matter.
         routines.forget(pattern_id, time)

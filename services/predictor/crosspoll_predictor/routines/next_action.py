@@ -10,7 +10,7 @@ import numpy as np
 
 from crosspoll_predictor.routines.history import History
 from crosspoll_predictor.routines.journal import deed_key
-from crosspoll_predictor.routines.signals import Signal, Signals
+from crosspoll_predictor.routines.signals import Signal, Signals, regularity
 from crosspoll_predictor.routines.units import (
     DAY,
     HOUR,
@@ -88,11 +88,13 @@ def _same(circumstance: Ints | Flags) -> Flags:
 
 
 def _log(shares: Floats) -> Floats:
-    return np.log(shares + 0.001)
+    floored: Floats = shares + 0.001
+    return np.log(floored)
 
 
 def _by_habit(poll: _Poll) -> Iterator[Signal]:
     yield "deeds known", np.log(poll.weight.sum())
+    yield from regularity(poll.history, np.array(poll.moment))
     yield "times", np.log1p(poll.votes(poll.weight))
     yield "usually", _log(poll.usual)
     yield "this week", _log(poll.shares(faded(poll.age - poll.age[-1], 4 * DAY), poll.usual))
@@ -116,6 +118,9 @@ def _by_time(poll: _Poll) -> Iterator[Signal]:
     yield "at this time of the week", _log(poll.shares(close * same, on_time, 1))
     yield "deeds at this time of the week", np.log1p(close @ same)
     yield "on kindred weekdays", _log(poll.shares(close * kindred, poll.at_this_time, 1))
+    yield "near on kindred weekdays", _log(poll.shares(poll.near * kindred, poll.at_this_time))
+    yield "on days alike at any time", _log(poll.shares(poll.weight * alike, poll.usual, 4))
+    yield "times at this time", np.log(poll.votes(close * faded(poll.age, 2 * WEEK)) + 0.2)
 
 
 def _kinship(poll: _Poll, days: Ints) -> Floats:

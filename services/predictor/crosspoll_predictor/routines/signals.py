@@ -1,12 +1,13 @@
 """Named numbers that bear on a forecast."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from crosspoll_predictor.routines.units import Flags, Floats, Ints
+from crosspoll_predictor.routines.history import History
+from crosspoll_predictor.routines.units import DAY, WEEK, Flags, Floats, Ints
 
 Signal = tuple[str, Floats | Ints | Flags | float]
 
@@ -25,6 +26,15 @@ class Signals:
         return cls(tuple(name for name, _ in signals), values)
 
 
+def regularity(history: History, moment: Ints) -> Iterator[Signal]:
+    """How closely this person's life repeats itself, and whether it still does."""
+    usually, lately = history.regularity(WEEK, moment, [3 * WEEK, 2 * DAY])
+    [daily] = history.regularity(DAY, moment, [2 * WEEK])
+    yield "weeks repeat", log_odds(usually)
+    yield "weeks repeat lately", log_odds(lately)
+    yield "days repeat", log_odds(daily)
+
+
 def share(
     weights: Floats | Flags, hits: Floats | Flags, prior: Floats | float, strength: float
 ) -> Floats:
@@ -35,4 +45,5 @@ def share(
 
 
 def log_odds(probability: Floats) -> Floats:
-    return np.log((probability + 0.002) / (1.002 - probability))
+    odds: Floats = (probability + 0.002) / (1.002 - probability)
+    return np.log(odds)

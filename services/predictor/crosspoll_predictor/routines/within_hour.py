@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from crosspoll_predictor.routines.history import History
-from crosspoll_predictor.routines.signals import Signal, Signals, log_odds, share
+from crosspoll_predictor.routines.signals import Signal, Signals, log_odds, regularity, share
 from crosspoll_predictor.routines.units import (
     DAY,
     HOUR,
@@ -44,6 +44,8 @@ def hour_signals(history: History, moments: Ints, actions: Ints) -> Signals:
         [
             ("usual rate", log_odds(base)),
             ("known for", log_span(known_for)),
+            ("deeds a day", np.log((history.deeds_in(4 * WEEK, now) + 1) * DAY / known_for)),
+            *regularity(history, now),
             *_lately(history, now, actions, since),
             *_on_other_days(history, now, actions, since, base),
             *_after_the_last_deed(history, now, actions, base),
@@ -55,6 +57,7 @@ def hour_signals(history: History, moments: Ints, actions: Ints) -> Signals:
 def _lately(history: History, now: Ints, actions: Ints, since: Ints) -> Iterator[Signal]:
     for name, span in ("3 hours", 3 * HOUR), ("day", DAY), ("week", WEEK):
         yield f"times in the last {name}", np.log1p(history.count(actions, now - span, now))
+        yield f"deeds in the last {name}", np.log1p(history.deeds_in(span, now))
     yield "since", log_span(since)
     yield "just done", faded(since, HOUR)
     yield "done today", since < (now - 4 * HOUR) % DAY
@@ -99,6 +102,14 @@ def _on_other_days(
     yield "ever on this weekday", log_odds(share(same, missed_by < 8 * HOUR, nearby, 0.7))
     yield "on kindred weekdays", log_odds(share(_kindred(days, near), hit, daily, 0.7))
 
+    yield "near this time lately", log_odds(share(days * faded(ago, 5 * DAY), near, nearby, 0.5))
+    for name, weights in ("days alike", alike), ("this weekday", same):
+        hits = np.vecdot(weights, hit)
+        since_a_hit = np.cumsum(((close > 0.5) & (weights > 0))[..., ::-1], -1)[..., ::-1] == 0
+        yield f"hits on {name}", np.log(hits + 0.3)
+        yield f"misses on {name}", np.log(np.maximum(weights.sum(-1) - hits, 0) + 0.3)
+        yield f"misses running on {name}", np.log1p((since_a_hit & (weights > 0)).sum(-1))
+
     as_due = alike * ((since < 3 * HOUR) == (since_now[..., None] < 3 * HOUR))
     as_stale = days * bell(log_span(since) - log_span(since_now)[..., None], 0.5)
     last_then, last_now = history.last_deed(then), history.last_deed(today)
@@ -116,7 +127,11 @@ def _on_other_days(
         yield f"days {name}", np.log1p(weights.sum(-1))
     yield "silence", silence[..., 0]
     yield "days as long silent", np.log(share(days, silence_then > silence - 0.2, 0.5, 0.5))
-    yield "busy at this time", log_odds(share(alike, history.next_deed_in(then) < HOUR, 0.2, 1))
+    was_busy = history.next_deed_in(then) < HOUR
+    busy = share(alike, was_busy, 0.2, 1)
+    yield "busy at this time", log_odds(busy)
+    yield "busy on this weekday", log_odds(share(same, was_busy, busy, 1))
+    yield "busy on days as silent", log_odds(share(as_silent, was_busy, busy, 1))
 
 
 def _kindred(days: Floats, near: Floats) -> Floats:
