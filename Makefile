@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run demo install test lint chaos proto bench lock clean
+.PHONY: run demo install test test-live lint chaos proto bench eval lock clean
 
 run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
 	@exec $(BIN)/crosspoll up $(ARGS)
@@ -17,6 +17,9 @@ install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
 
 test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
 	$(BIN)/python -m pytest $(ARGS)
+
+test-live: .venv/.installed-dev  ## The tests that download and run a real language model.
+	$(BIN)/python -m pytest tests/live $(ARGS)
 
 lint: .venv/.installed-dev  ## Style, types, import rules and the wire contract.
 	$(BIN)/ruff check .
@@ -33,6 +36,9 @@ proto: .venv/.installed-dev  ## Write proto/ from the event models.
 
 bench: .venv/.installed-bench  ## Timings, each beside its peer or floor.
 	$(BIN)/python -m tests.bench $(ARGS)
+
+eval: .venv/.installed-dev  ## Quality figures. DATA=folder adds those that need public data.
+	$(BIN)/python -m tests.eval $(if $(DATA),--data $(DATA)) $(ARGS)
 
 lock:  ## Pin the newest versions that pyproject.toml allows.
 	rm -rf .venv/lock && $(PYTHON) -m venv .venv/lock

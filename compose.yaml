@@ -37,10 +37,25 @@ x-service: &service
 
 services:
   collector: {<<: *service, command: [serve, collector]}
-  predictor: {<<: *service, command: [serve, predictor]}
+  predictor:
+    <<: *service
+    command: [serve, predictor]
+    environment:
+      <<: *environment
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
   safety: {<<: *service, command: [serve, safety]}
   router: {<<: *service, command: [serve, router]}
   feedback: {<<: *service, command: [serve, feedback]}
+  knowledge:
+    <<: *service
+    command: [serve, knowledge]
+    environment:
+      <<: *environment
+      HF_HOME: /home/crosspoll/models
+    volumes:
+      - models:/home/crosspoll
   gateway:
     <<: *service
     command: [serve, gateway]
@@ -83,5 +98,6 @@ services:
     entrypoint: [redis-server, --bind, 0.0.0.0, --requirepass, "${REDIS_PASSWORD:?}", --save, ""]
 
 volumes:
+  models:
   nats:
   postgres:

@@ -20,11 +20,15 @@ settings.load_profile("seeded")
 
 # Whoever runs the tests may have a stack of their own configured.
 for name in list(os.environ):
-    if name.startswith("CROSSPOLL_") and name.removeprefix("CROSSPOLL_") not in (
-        "CACHE",
-        "CONDA_CHANNEL",
-        "EVAL_DATA",
-    ):
+    if (
+        name.startswith("CROSSPOLL_")
+        and name.removeprefix("CROSSPOLL_")
+        not in (
+            "CACHE",
+            "CONDA_CHANNEL",
+            "EVAL_DATA",
+        )
+    ) or name.endswith("_API_KEY"):
         del os.environ[name]
 
 

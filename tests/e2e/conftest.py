@@ -1,10 +1,16 @@
 import itertools
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
 from crosspoll_client import Client
+from tests.support.github import FakeGitHub
+from tests.support.google import FakeGoogle
+from tests.support.models import FakeModels
+from tests.support.open_meteo import FakeOpenMeteo
 from tests.support.stack import Stack
+from tests.support.todoist import FakeTodoist
 
 # So that a test gives the same result at any hour, and need not wait two minutes between cards.
 ANY_HOUR = {
@@ -29,9 +35,26 @@ class Person:
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory):
+def outside():
+    """A stand-in for every outside service."""
+    with (
+        FakeGitHub() as github,
+        FakeTodoist() as todoist,
+        FakeGoogle() as google,
+        FakeOpenMeteo() as weather,
+        FakeModels() as models,
+    ):
+        addresses = github.config | todoist.config | google.config | {"open_meteo_url": weather.url}
+        env = {f"CROSSPOLL_{name.upper()}": url for name, url in addresses.items()} | models.env
+        yield SimpleNamespace(
+            github=github, todoist=todoist, google=google, weather=weather, models=models, env=env
+        )
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, outside):
     """One `crosspoll up` for the tests that do it no harm. Each has a user of its own."""
-    with Stack(tmp_path_factory.mktemp("shared") / "data", **ANY_HOUR) as running:
+    with Stack(tmp_path_factory.mktemp("shared") / "data", **ANY_HOUR, **outside.env) as running:
         yield running
 
 

@@ -81,7 +81,11 @@ class Stack:
     def start(self):
         port = self.url.rpartition(":")[2] if self.up else "0"
         self.up = self.spawn("up", "--port", port, *self._options)
-        self.url = self.up.wait_for_line("ready http").split()[1]
+        try:
+            self.url = self.up.wait_for_line("ready http").split()[1]
+        except BaseException:
+            self.stop()
+            raise
         return self
 
     def stop(self):

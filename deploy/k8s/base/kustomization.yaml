@@ -8,6 +8,7 @@ resources:
   - services/safety
   - services/router
   - services/feedback
+  - services/knowledge
   - services/gateway
 # Generated, so that its name changes with its contents and a change rolls the pods.
 configMapGenerator:

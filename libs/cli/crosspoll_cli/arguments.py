@@ -1,9 +1,16 @@
 """Reading what people type on the command line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from crosspoll_common.errors import Problem
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def assignments(pairs: Iterable[str]) -> dict[str, str]:
@@ -25,3 +32,21 @@ def instant(text: str, option: str, zone: tzinfo | None) -> datetime:
     except ValueError:
         pass
     raise Problem(f"{option} cannot be {text!r}. Write it like 2026-03-17 or 2026-03-17T09:30.")
+
+
+def validated(body: type[M], **values: object) -> M:
+    """The body of a request, or a message about the first thing that is wrong with it."""
+    try:
+        return body.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        why = first["msg"].removeprefix("Value error, ")
+        raise Problem(": ".join([*map(str, first["loc"][:1]), why]) + ".") from None
+
+
+@contextmanager
+def naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise Problem(f"{file}: {problem}") from None

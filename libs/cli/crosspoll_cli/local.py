@@ -13,6 +13,7 @@ from pathlib import Path
 import structlog
 from pydantic import SecretStr
 
+from crosspoll_cli.commands.model import health_line
 from crosspoll_cli.demo import add_demo, remove_demo
 from crosspoll_cli.folder import Folder
 from crosspoll_cli.machine import local_zone
@@ -134,6 +135,8 @@ def _attend(client: Client, demo: bool) -> None:
             add_demo(client)
         elif not client.sources():
             say("In another terminal, add a calendar: crosspoll source add PATH_OR_URL")
+        for health in client.check_models():
+            say(health_line(health))
         if demo or sys.stdout.isatty():
             say("Cards appear here. Ctrl-C stops crosspoll.")
             for delivery in client.listen(device="up"):

@@ -17,7 +17,12 @@ COMMANDS = {
         "serve": ("running", "Run one service, against servers that are configured."),
     },
     "Use": {
-        "source": ("sources", "Add, list, sync and remove calendars and task lists."),
+        "source": ("sources", "Add, list, sync and remove what crosspoll watches."),
+        "import": ("importing", "Learn from past activity or locations."),
+        "did": ("learned", "Record something that you did."),
+        "routines": ("learned", "List your routines, and pause or forget one."),
+        "places": ("learned", "List your places, and name them."),
+        "model": ("model", "Show whether your model works, and what it has cost."),
         "settings": ("settings", "Show and change your settings."),
         "listen": ("cards", "Show cards as they arrive."),
         "cards": ("cards", "List the cards that were sent, or held back."),
@@ -28,6 +33,7 @@ COMMANDS = {
     "Try, without servers": {
         "agenda": ("offline", "Show how a calendar is read."),
         "preview": ("offline", "Show the cards that some files would give."),
+        "backtest": ("backtest", "Measure how well routines are predicted on a log."),
     },
     "Operate": {
         "status": ("health", "Show each service's lag."),

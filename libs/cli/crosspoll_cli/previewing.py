@@ -1,31 +1,38 @@
 """Every service's real rules over some files, on a virtual clock."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
 from crosspoll_client import Card
+from crosspoll_collector.readers import Reading
 from crosspoll_collector.rules import RULES as COLLECTOR
 from crosspoll_collector.syncing import Sync
 from crosspoll_common.errors import Problem
 from crosspoll_common.rules import Job, Rules
-from crosspoll_common.simulation import Simulation
+from crosspoll_common.simulation import InstantWorker, Simulation
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.activities import ActivitiesReported, Activity
 from crosspoll_events.cards import DeliveryRequested
 from crosspoll_events.envelope import Event
 from crosspoll_events.predictions import RuleFailed
-from crosspoll_events.settings import CollectionSettings, Settings
+from crosspoll_events.settings import Settings
+from crosspoll_events.settings_text import resolve
 from crosspoll_events.sources import SourceAdded, SourceFailed, SourceRead
 from crosspoll_feedback.rules import RULES as FEEDBACK
 from crosspoll_gateway.presenting import present
 from crosspoll_predictor.candidates import installed_rules
+from crosspoll_predictor.habits import MOST_ACTIVITIES, Relearning
+from crosspoll_predictor.projection import ACTIVITIES
 from crosspoll_predictor.rules import rules_with
 from crosspoll_router.projection import CARDS
 from crosspoll_router.rules import RULES as ROUTER
 from crosspoll_router.sending import result_of
 from crosspoll_safety.rules import RULES as SAFETY
+
+LOG = "activity log"
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,32 @@ def send_at_once(job: Job, now: datetime) -> Event:
     return result_of(job, now if now < job.request.send_by else None)
 
 
-def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) -> Simulation:
-    """A person who has added `files` by `start`. The mapping is looked at anew at each sync."""
+def simulate(
+    files: Mapping[str, bytes | Reading],
+    settings: Settings,
+    start: datetime,
+    twin: InstantWorker | None = None,
+) -> Simulation:
+    """A person who has added `files` by `start`. The mapping is looked at anew at each sync.
+
+    A `Reading` stands for a connector's source. Without a `twin`, no model may be set.
+    """
 
     def read(job: Job, now: datetime) -> Event:
         assert isinstance(job.request, Sync)
         try:
             address = job.request.address
-            return job.request.interpret(files[address.source_id], address.label, now)
+            if isinstance(content := files[address.source_id], Reading):
+                return job.request.report(content, now)
+            return job.request.interpret(content, address.label, now)
         except Problem as problem:
             return job.request.failed(str(problem))
+
+    def predict(job: Job, now: datetime) -> Event:
+        if isinstance(job.request, Relearning):
+            return job.request.on(row["activity"] for row in simulation.rows(ACTIVITIES))
+        assert twin
+        return twin(job, now)
 
     services: list[Rules[Any]] = [
         COLLECTOR,
@@ -58,7 +81,8 @@ def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) ->
         ROUTER,
         FEEDBACK,
     ]
-    simulation = Simulation(services, {"collector": read, "router": send_at_once}, start)
+    workers = {"collector": read, "predictor": predict, "router": send_at_once}
+    simulation = Simulation(services, workers, start)
     simulation.tell(
         SettingsChanged(settings=settings),
         *(
@@ -69,6 +93,22 @@ def simulate(files: Mapping[str, bytes], settings: Settings, start: datetime) ->
     return simulation
 
 
+def live_through(simulation: Simulation, activities: Iterable[Activity], end: datetime) -> None:
+    """What lies in the past is imported, and the rest is pushed as it happens."""
+    ordered = [a.model_copy(update={"source_id": LOG}) for a in activities if a.time < end]
+    ordered.sort(key=lambda activity: activity.time)
+    if ordered:
+        past = tuple(activity for activity in ordered if activity.time < simulation.now)
+        simulation.tell(
+            SourceAdded(source_id=LOG, label=LOG, via="push", sealed_location=""),
+            ActivitiesReported(activities=past[-MOST_ACTIVITIES:], imported=True),
+        )
+        for activity in ordered[len(past) :]:
+            simulation.run_until(activity.time.astimezone(UTC))
+            simulation.tell(ActivitiesReported(activities=(activity,)))
+    simulation.run_until(end)
+
+
 def cards_of(simulation: Simulation) -> tuple[list[Card], list[Card]]:
     """Those that were delivered and those that were held back, each in order of time."""
     cards = [present(row) for row in simulation.rows(CARDS) if not row["merged_into"]]
@@ -77,12 +117,17 @@ def cards_of(simulation: Simulation) -> tuple[list[Card], list[Card]]:
 
 
 def preview_cards(
-    files: Mapping[str, bytes], settings: Settings, start: datetime, end: datetime
+    files: Mapping[str, bytes],
+    settings: Settings,
+    start: datetime,
+    end: datetime,
+    activities: Iterable[Activity] = (),
 ) -> Preview:
-    daily = CollectionSettings(calendar_sync_interval_sec=86_400)  # The files will not change.
-    simulation = simulate(files, settings.model_copy(update={"collection": daily}), start)
+    # The files will not change, and a preview asks no model.
+    offline = {"collection.calendar_sync_interval_sec": "86400", "prediction.model": "off"}
+    simulation = simulate(files, resolve(offline, base=settings), start)
     _raise_failure(simulation)
-    simulation.run_until(end)
+    live_through(simulation, activities, end)
     _raise_failure(simulation)
     delivered, held_back = cards_of(simulation)
     # Nobody could answer them, so that they then expired says nothing.

@@ -6,11 +6,12 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote
 
 import httpx
 
+from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
 from crosspoll_client.models import (
     Arrival,
     Card,
@@ -19,10 +20,13 @@ from crosspoll_client.models import (
     Identity,
     Mute,
     Proposal,
+    PushSource,
     Source,
     UserSettings,
 )
+from crosspoll_client.observations import History, Imported, Observation
 from crosspoll_events.cards import Answer, Delivery, RejectionReason
+from crosspoll_events.twin import ModelHealth, ModelsHealth
 
 REMEMBERED_CARDS = 1_000
 RECONNECT_SECONDS = 1
@@ -132,13 +136,63 @@ class Client:
     def sources(self) -> list[Source]:
         return [Source.model_validate(source) for source in self.call("GET", "/sources")]
 
-    def add_source(self, *, url: str | None = None, path: str | None = None) -> Source:
-        return Source.model_validate(self.call("POST", "/sources", json={"url": url, "path": path}))
+    def add_source(
+        self, *, url: str | None = None, path: str | None = None, local_only: bool = False
+    ) -> Source:
+        new = {"url": url, "path": path, "localOnly": local_only}
+        return Source.model_validate(self.call("POST", "/sources", json=new))
 
-    def upload_source(self, name: str, content: bytes, *, key: str | None = None) -> Source:
+    def connect_source(
+        self, connector: str, options: Mapping[str, str], *, key: str = "", local_only: bool = False
+    ) -> Source:
+        """It replaces an earlier one with the same connector and `key`."""
+        new = {"connector": connector, "options": options, "key": key, "localOnly": local_only}
+        return Source.model_validate(self.call("POST", "/sources", json=new))
+
+    def upload_source(
+        self, name: str, content: bytes, *, key: str | None = None, local_only: bool = False
+    ) -> Source:
         """It replaces an earlier upload with the same `key`, which is the name if left out."""
-        added = self.call("POST", "/uploads", params={"name": name, "key": key}, content=content)
-        return Source.model_validate(added)
+        named = {"name": name, "key": key, "localOnly": local_only}
+        return Source.model_validate(self.call("POST", "/uploads", params=named, content=content))
+
+    def add_push_source(self, name: str, *, local_only: bool = False) -> PushSource:
+        """Adding it again gives a new token, and revokes the last."""
+        new = {"name": name, "localOnly": local_only}
+        return PushSource.model_validate(self.call("POST", "/push-sources", json=new))
+
+    def share_source(self, source_id: str, *, local_only: bool) -> Source:
+        sharing, path = {"localOnly": local_only}, f"/sources/{_segment(source_id)}"
+        return Source.model_validate(self.call("PATCH", path, json=sharing))
+
+    def push(self, *observations: Observation, source: str | None = None) -> None:
+        body = [observation.model_dump(mode="json") for observation in observations]
+        self.call("POST", "/observations", params={"source": source}, json=body)
+
+    def import_history(self, history: History) -> Imported:
+        body = history.model_dump(mode="json")
+        return Imported.model_validate(self.call("POST", "/history", json=body))
+
+    def routines(self) -> Routines:
+        return Routines.model_validate(self.call("GET", "/routines"))
+
+    def change_routine(self, routine_id: str, how: Literal["pause", "resume", "forget"]) -> None:
+        self.call("POST", f"/routines/{_segment(routine_id)}/{how}")
+
+    def places(self) -> list[KnownPlace]:
+        return [KnownPlace.model_validate(place) for place in self.call("GET", "/places")]
+
+    def name_place(self, naming: PlaceNaming) -> None:
+        self.call("POST", "/places", json=naming.model_dump(mode="json"))
+
+    def forget_place(self, label: str) -> None:
+        self.call("DELETE", "/places", params={"label": label})
+
+    def model(self) -> ModelStatus:
+        return ModelStatus.model_validate(self.call("GET", "/model"))
+
+    def check_models(self) -> tuple[ModelHealth, ...]:
+        return ModelsHealth.model_validate(self.call("POST", "/model/check")).models
 
     def sync_source(self, source_id: str) -> Source:
         return Source.model_validate(self.call("POST", f"/sources/{_segment(source_id)}/sync"))

@@ -1,39 +1,21 @@
 """The bodies of the HTTP API."""
 
 import json
-import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AwareDatetime, Field, model_validator
 
+from crosspoll_client.fields import Key, Label, Line, Link, Name, Request, Text
 from crosspoll_events.cards import Answer, Delivery, Outcome, RejectionReason
 from crosspoll_events.feedback import Evidence
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action, Category, Provenance, ScoreTerms, Urgency
-from crosspoll_events.subjects import NAME_PATTERN
 from crosspoll_events.verdicts import Check
 
 MAX_UPLOAD_BYTES = 32 * 2**20
 MAX_PAYLOAD_BYTES = 16_384
 MAX_PAYLOAD_DEPTH = 16
-
-# Control characters drive terminals, and the others reorder the text around them.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def _plain(text: str) -> str:
-    return _UNSAFE.sub("", text).strip()
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_plain(text).split())
-
-
-def _not_blank(text: str) -> str:
-    if not text:
-        raise ValueError("it is blank")
-    return text
 
 
 def _storable(action: Action) -> Action:
@@ -57,16 +39,7 @@ def _storable(action: Action) -> Action:
     return action
 
 
-Name = Annotated[str, Field(pattern=NAME_PATTERN)]
-Key = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
-Line = Annotated[str, Field(max_length=200), AfterValidator(_one_line)]
-Text = Annotated[str, Field(max_length=4_000), AfterValidator(_plain), AfterValidator(_not_blank)]
-Link = Annotated[str, Field(max_length=2_000, pattern=r"^(https?://[^\s\p{C}]+)?$")]
 Status = Literal["pending", "delivered", "accepted", "rejected", "expired", "auto_executed"]
-
-
-class Request(Model):
-    model_config = ConfigDict(extra="forbid", defer_build=False)
 
 
 class Proposal(Request):
@@ -123,12 +96,28 @@ class NewSource(Request):
     url: Annotated[str, Field(max_length=4_000)] | None = None
     path: Annotated[str, Field(max_length=4_000, pattern=r"^/[^\x00]*$")] | None = None
     """A file on the server. Only a local stack's operator may give one."""
+    connector: Name | None = None
+    options: dict[Name, Annotated[str, Field(max_length=4_000)]] = Field(default_factory=dict)
+    """The connector's. They are encrypted before they are logged."""
+    key: Annotated[str, Field(max_length=4_000)] = ""
+    """A connector's source replaces an earlier one with the same key."""
+    local_only: bool = False
+    """Keep it from hosted models."""
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
-        if (self.url is None) == (self.path is None):
-            raise ValueError("Give either a url or a path")
+        if sum(given is not None for given in (self.url, self.path, self.connector)) != 1:
+            raise ValueError("Give one of a url, a path and a connector")
         return self
+
+
+class NewPushSource(Request):
+    name: Label
+    local_only: bool = False
+
+
+class Sharing(Request):
+    local_only: bool
 
 
 class SettingsEdit(Request):
@@ -165,12 +154,22 @@ class Source(Model):
     label: str
     title: str
     via: str
+    connector: str
     kind: str
+    local_only: bool
     events: int
     tasks: int
+    reviews: int
+    messages: int
     warnings: tuple[str, ...]
     checked_at: AwareDatetime
     problem: str | None
+
+
+class PushSource(Model):
+    source: Source
+    token: str
+    """It can push to this source, and do nothing else. It is shown this once."""
 
 
 class Mute(Model):

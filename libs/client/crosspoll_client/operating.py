@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from crosspoll_client.models import Name, Request
+from crosspoll_client.fields import Name, Request
 from crosspoll_events.model import Model
 
 

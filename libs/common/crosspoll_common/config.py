@@ -38,6 +38,8 @@ class Config(BaseSettings):
     local_files: bool = False
     allow_private_sources: bool = False
     requests_per_minute: int = Field(default=3_000, ge=1)
+    monthly_spend_cap_usd: float = Field(default=100, ge=0, le=1_000_000)
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     google_calendar_url: str = "https://www.googleapis.com/calendar/v3"
     google_consent_url: str = "https://accounts.google.com/o/oauth2/v2/auth"
     google_token_url: str = "https://oauth2.googleapis.com/token"

@@ -72,7 +72,8 @@ async def migrate(connection: Connection, schema: str, package: str) -> None:
         )
         applied = {row["name"] for row in await connection.fetch("SELECT name FROM migrations")}
         for owner in (RUNTIME_PACKAGE, package):
-            for script in sorted((files(owner) / "migrations").iterdir(), key=lambda s: s.name):
+            folder = files(owner) / "migrations"
+            for script in sorted(folder.iterdir() if folder.is_dir() else (), key=lambda s: s.name):
                 name = f"{owner}/{script.name}"
                 if name.endswith(".sql") and name not in applied:
                     await connection.execute(script.read_text(encoding="utf-8"))

@@ -21,6 +21,10 @@ class Missing(Problem):
     pass
 
 
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 class Documents:
     def __init__(self, jetstream: JetStreamContext, bucket: ObjectStore) -> None:
         self._jetstream, self._bucket = jetstream, bucket
@@ -34,7 +38,7 @@ class Documents:
             return cls(jetstream, await jetstream.create_object_store(BUCKET, config=config))
 
     async def put(self, user: str, kind: str, content: bytes) -> str:
-        digest = hashlib.sha256(content).hexdigest()
+        digest = digest_of(content)
         await self._bucket.put(f"{user}/{kind}/{digest}", content)
         return digest
 
@@ -73,7 +77,7 @@ class Documents:
             chunks.append(chunk.data or b"")
             after = chunk.seq or 0
         content = b"".join(chunks)
-        if not name.endswith(hashlib.sha256(content).hexdigest()):
+        if not name.endswith(digest_of(content)):
             raise Problem("The uploaded copy is damaged. Upload it again.")
         return content
 

@@ -12,6 +12,7 @@ from crosspoll_events import (
     runtime,
     sources,
     spending,
+    twin,
     verdicts,
 )
 from crosspoll_events.envelope import EVENT_TYPES, Envelope, Event, Retention, decode, encode
@@ -34,5 +35,6 @@ __all__ = [
     "runtime",
     "sources",
     "spending",
+    "twin",
     "verdicts",
 ]

@@ -22,6 +22,18 @@ class TokenIssued(Event):
 
     token_hash: str
     """SHA-256, in hexadecimal. The token itself is shown once and kept nowhere."""
+    scope: str = "all"
+    """What it may do: `all`, or `source` to push alone. One that is not known allows nothing."""
+    holder: str = ""
+    """Whose it is within its scope, such as a source's id."""
+
+
+class TokenRevoked(Event):
+    """A token no longer works."""
+
+    retention = Retention.FOREVER
+
+    token_hash: str
 
 
 class SettingsChanged(Event):

@@ -9,6 +9,11 @@ from crosspoll_events.model import Model
 
 ActivityKind = Literal["action", "work", "task", "arrival", "departure", "cue"]
 
+MEETING_ENDS = "a meeting ends"
+MEETING_IS_NEAR = "a meeting is near"
+FOCUS_ENDS = "focus time ends"
+RAIN_STARTS = "rain starts"
+
 
 class Activity(Model):
     time: AwareDatetime
@@ -24,6 +29,13 @@ class Activity(Model):
     def id(self) -> str:
         """The same however it was spelled, and whichever file it came in."""
         return derived_id("activity", int(self.time.timestamp()), self.action.casefold())
+
+
+def passage(kind: Literal["arrival", "departure"], place: str) -> str:
+    """The action of coming to a place, or of leaving it."""
+    if kind == "departure":
+        return f"leave {place}"
+    return "arrive home" if place.casefold() == "home" else f"arrive at {place}"
 
 
 class ActivitiesReported(Event):

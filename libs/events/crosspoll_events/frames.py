@@ -63,6 +63,7 @@ class LocationContext(Model):
     label: str | None = None
     recent_places: tuple[Place, ...] = ()
     commuting: bool = False
+    at_work: bool = False
 
 
 class TemporalContext(Model):
@@ -112,7 +113,7 @@ class EnvironmentContext(Model):
 
 class RoutineContext(Model):
     recent: tuple[Activity, ...] = ()
-    """The last few of the past two hours, oldest first."""
+    """The last few, oldest first, however long ago they were."""
     expected: tuple[Expectation, ...] = ()
     """The predictor fills this in before its rules look. In the log it is empty."""
 
@@ -126,6 +127,7 @@ class Observation(Model):
     """The `source_read` event."""
     read_at: AwareDatetime
     first_read_at: AwareDatetime
+    kind: str = ""
     broken_at: AwareDatetime | None = None
     """Set once it has failed several times running, and the same until it works again."""
     problem: str | None = None
@@ -153,6 +155,10 @@ class FrameBuilt(Event):
     frame: ContextFrame
     digest: str
     """Of the content alone: equal for two frames that differ only in when they were built."""
+    local_only: tuple[str, ...] = ()
+    """The ids of the sources that hosted models may not see, removed ones included."""
+    shareable: ContextFrame | None = None
+    """The frame without them, if there are any."""
 
 
 class PresenceChanged(Event):

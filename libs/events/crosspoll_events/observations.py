@@ -6,6 +6,9 @@ from pydantic import AwareDatetime
 
 from crosspoll_events.model import Model
 
+OWN_MARK = "[crosspoll]"
+"""Starts whatever we send into a conversation, so that it is never read back as context."""
+
 
 class GeoPoint(Model):
     lat: float
@@ -32,6 +35,10 @@ class Visit(Model):
     end: AwareDatetime
     point: GeoPoint
     label: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.start.timestamp():.0f}"
 
 
 class Message(Model):

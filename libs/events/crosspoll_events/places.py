@@ -1,5 +1,7 @@
 """What a person says about their places."""
 
+from pydantic import Field
+
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.observations import GeoPoint, Visit
 
@@ -31,3 +33,12 @@ class PlaceForgotten(Event):
     retention = Retention.PATTERNS
 
     label: str
+
+
+class PlacesRenamed(Event):
+    """Routines that were learned under a former label go on under the present one."""
+
+    retention = Retention.PATTERNS
+
+    labels: dict[str, str] = Field(default_factory=dict)
+    """Every former label that is remembered, with the present one."""

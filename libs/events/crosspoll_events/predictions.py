@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
+from crosspoll_events.embeddings import Embedding
 from crosspoll_events.envelope import Event, Firing, Retention, derived_id
 from crosspoll_events.model import Model
 
@@ -38,6 +39,9 @@ class Provenance(Model):
     pattern_ids: tuple[str, ...] = ()
     model_id: str = ""
     generation_time_ms: int = 0
+    prompt_version: str = ""
+    inference_id: str = ""
+    """The `inference_requested` event, which holds the prompt."""
 
 
 class Prediction(Model):
@@ -70,6 +74,8 @@ class Prediction(Model):
     """It may override quiet hours."""
     merge_key: str = ""
     """Predictions with the same one, waiting at the same time, become one card."""
+    embedding: Embedding | None = None
+    """Of a model's own words."""
     cost: Cost = Cost()
     metadata: Provenance = Provenance()
 

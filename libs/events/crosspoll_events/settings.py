@@ -24,7 +24,7 @@ UTC_ZONE = ZoneInfo("UTC")
 class CollectionSettings(Model):
     calendar_sync_interval_sec: Seconds = 300
     location_interval_sec: Seconds = 900
-    conversation_lookback: Count = 10
+    conversation_lookback: Annotated[int, Field(ge=0, le=200)] = 10
     weather_interval_sec: Seconds = 1800
 
 
@@ -37,8 +37,10 @@ class ScoreWeights(Model):
 
 
 class PredictionSettings(Model):
-    model: Annotated[str, Field(min_length=1, max_length=200)] = "claude-haiku"
-    max_predictions_per_run: Count = 3
+    model: tuple[str, ...] = ()
+    """A fallback chain. With none, nothing is sent to any model."""
+    model_interval_min: Minutes = 10
+    max_predictions_per_run: Annotated[int, Field(ge=1, le=10)] = 3
     min_confidence: Share = 0.70
     prominent_confidence: Share = 0.85
     auto_execute_confidence: Share = 0.95
@@ -51,6 +53,8 @@ class ReminderSettings(Model):
     tasks_at: ClockTime = "09:00"
     morning_brief_at: ClockTime = "08:00"
     early_start_at: ClockTime = "20:00"
+    reviews_at: ClockTime = "10:00"
+    question_wait_min: Minutes = 120
 
 
 class SafetySettings(Model):
@@ -61,8 +65,11 @@ class SafetySettings(Model):
     burst_window_sec: Seconds = 300
     adaptive_throttle: bool = True
     daily_budget_micro_usd: MicroUsd = 1_000_000
+    monthly_budget_micro_usd: MicroUsd = 20_000_000
+    budget_alert_percent: Annotated[int, Field(ge=1, le=100)] = 80
     per_prediction_cap_micro_usd: MicroUsd = 50_000
     rejection_cooldown_hours: Annotated[int, Field(ge=0, le=720)] = 72
+    similar_threshold: Share = 0.85
 
 
 class QuietHours(Model):

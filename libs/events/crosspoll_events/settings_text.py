@@ -16,6 +16,8 @@ from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 
 QUIET = "delivery.quiet_hours"
 MAX_ADDRESSES = 20
+MAX_MODELS = 5
+_OFF = ("off", "false", "no", "none", "null", "")
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?(?::00)?\s*([ap]m)?"
 
 
@@ -111,6 +113,8 @@ def _parse(key: str, text: str) -> object:
         return zone_name(text)
     if key == "email":
         return _addresses(text)
+    if key == "prediction.model":
+        return _models(text)
     if key.endswith("_usd"):
         return _micro_dollars(key, text)
     if key.endswith(("_at", ".start", ".end")):
@@ -127,6 +131,18 @@ def _addresses(text: str) -> tuple[str, ...]:
     if len(addresses) > MAX_ADDRESSES:
         raise BadSetting(f"email takes at most {MAX_ADDRESSES} addresses.")
     return addresses
+
+
+def _models(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(re.findall(r"[^\s,\[\]\"']+", text)))
+    if text.lower() in _OFF:
+        return ()
+    if len(names) > MAX_MODELS or not all(re.fullmatch(r"[\w./:@+-]{1,200}", n) for n in names):
+        raise BadSetting(
+            f"prediction.model cannot be {text!r}: write off, or up to {MAX_MODELS} names "
+            "with commas between, such as claude-haiku,ollama:llama3.2."
+        )
+    return names
 
 
 def _micro_dollars(key: str, text: str) -> int:
@@ -150,7 +166,7 @@ def _clock(key: str, text: str) -> str:
 
 
 def _quiet_hours(text: str) -> dict[str, str]:
-    if text.lower() in ("off", "false", "no", "none", "null", ""):
+    if text.lower() in _OFF:
         return {f"{QUIET}.enabled": "off"}
     if text.lower() in ("on", "true", "yes"):
         return {f"{QUIET}.enabled": "on"}

@@ -6,7 +6,8 @@ from pydantic import AwareDatetime
 
 from crosspoll_events.agenda import CalendarEvent, Review, Task
 from crosspoll_events.envelope import Event, Firing, Retention
-from crosspoll_events.observations import Fix, Forecast, Message
+from crosspoll_events.model import Model
+from crosspoll_events.observations import Fix, Forecast, Message, Signal
 
 Via = Literal["url", "file", "upload", "connector", "push"]
 Cadence = Literal["calendar", "location", "weather"]
@@ -30,6 +31,17 @@ class SourceAdded(Event):
     """Its entry point's name."""
     trusted: bool = False
     """The source may be on a private address."""
+    local_only: bool = False
+    """Keep it from hosted models. Leaving this off does not undo an earlier choice."""
+
+
+class SourceSharingChanged(Event):
+    """The person chose whether hosted models may see what comes from a source."""
+
+    retention = Retention.FOREVER
+
+    source_id: str
+    local_only: bool
 
 
 class SourceRemoved(Event):
@@ -75,6 +87,28 @@ class SourceRead(Event):
     forecast: Forecast | None = None
     cadence: Cadence = "calendar"
     warnings: tuple[str, ...] = ()
+
+
+class PushedCalendar(Model):
+    events: tuple[CalendarEvent, ...] = ()
+
+
+class PushedTasks(Model):
+    tasks: tuple[Task, ...] = ()
+
+
+class SourcePushed(Event):
+    """A phone or a script reports. A calendar, task list or forecast replaces its last one."""
+
+    retention = Retention.CONTEXT
+
+    source_id: str
+    calendar: PushedCalendar | None = None
+    task_list: PushedTasks | None = None
+    forecast: Forecast | None = None
+    messages: tuple[Message, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    signals: tuple[Signal, ...] = ()
 
 
 class SourceFoundUnchanged(Event):

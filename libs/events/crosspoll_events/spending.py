@@ -8,7 +8,11 @@ from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Cost
 
-Purpose = Literal["predictions", "questions", "learning"]
+PREDICTIONS = "predictions"
+"""A purpose. Each has a daily budget of its own."""
+MONTH = "month"
+"""Stands beside the purposes for the budget that they all share."""
+
 SpendLimit = Literal["call", "day", "month"]
 AttemptOutcome = Literal[
     "ok",
@@ -52,7 +56,7 @@ class SpendRequested(Event):
     reservation_id: str
     job_id: str
     """Shared by the attempts at one piece of work, which count against one cap."""
-    purpose: Purpose
+    purpose: str
     micro_usd: int
 
 
@@ -63,7 +67,7 @@ class SpendReserved(Event):
 
     reservation_id: str
     job_id: str
-    purpose: Purpose
+    purpose: str
     micro_usd: int
 
 
@@ -85,6 +89,7 @@ class SpendSettled(Event):
     retention = Retention.PREDICTIONS
 
     reservation_id: str
+    purpose: str
     micro_usd: int
 
 
@@ -93,8 +98,14 @@ class BudgetNearlySpent(Event):
 
     retention = Retention.PREDICTIONS
 
-    purpose: Purpose
+    purpose: str
     limit: SpendLimit
     spent_micro_usd: int
     budget_micro_usd: int
     until: AwareDatetime
+
+
+def dollars(micro_usd: int) -> str:
+    """In cents, with more places only for an amount that needs them."""
+    whole, _, fraction = f"{micro_usd / 1e6:.4f}".partition(".")
+    return f"${whole}.{fraction.rstrip('0'):0<2}"

@@ -65,17 +65,17 @@ class Fetcher:
         )
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, most_bytes: int = MAX_BYTES) -> bytes:
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise Problem(f"{path} is a folder. Name a calendar or task file inside it.")
+            raise Problem(f"{path} is a folder. Name a file inside it.")
         if not stat.S_ISREG(status.st_mode):
             raise Problem(f"{path} is a pipe or a device. Save its content to a file first.")
-        if status.st_size > MAX_BYTES:
-            raise too_large()
+        if status.st_size > most_bytes:
+            raise too_large(most_bytes)
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)  # If it has grown since, the reader refuses it.
+            return file.read(most_bytes + 1)  # If it has grown since, the reader refuses it.
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise Problem(f"There is no file at {path}. Check the path.") from None
     except PermissionError:

@@ -6,14 +6,18 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import islice, takewhile
 
+from crosspoll_collector import conversation, weather
+from crosspoll_collector.noticing import NEAR, weather_now
 from crosspoll_collector.state import CollectorState
 from crosspoll_events.agenda import CalendarEvent, Task
 from crosspoll_events.frames import (
     CalendarContext,
     ContextFrame,
     EnvironmentContext,
+    LocationContext,
     Observation,
     Project,
+    RoutineContext,
     TaskContext,
     TemporalContext,
     TimeBlock,
@@ -23,7 +27,6 @@ from crosspoll_events.settings import Settings
 MOST_EVENTS_A_DAY = 150
 MOST_TASKS = 50
 DAYS_THAT_SHOW_A_HABIT = 3
-WORK_HOURS = ("09:00", "17:00")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 TIME_BLOCKS: dict[str, TimeBlock] = {
     "00:00": "night",
@@ -37,14 +40,28 @@ DEVICE_ON_CHANNEL = {"macos": "macbook", "visionclaw": "glasses"}
 
 
 def build_frame(state: CollectorState, frame_id: str, user: str, now: datetime) -> ContextFrame:
+    calendar = _calendar(state, now)
+    coming = {e.id: e for e in (*calendar.today_remaining, *calendar.tomorrow_preview)}.values()
     return ContextFrame(
         id=frame_id,
         timestamp=now,
         user_id=user,
-        calendar=_calendar(state, now),
+        calendar=calendar,
         tasks=_tasks(state, now),
-        temporal=_temporal(state.settings, now),
-        environment=EnvironmentContext(active_devices=active_devices(state, now)),
+        location=_location(state, now),
+        temporal=_temporal(state, now),
+        conversation=conversation.conversation_context(
+            state.messages(),
+            [event for event in coming if event.is_meeting],
+            now,
+            state.settings.collection.conversation_lookback,
+        ),
+        environment=EnvironmentContext(
+            weather=weather_now(state, now),
+            active_devices=active_devices(state, now),
+            signals=tuple(signal for signal in state.signals() if signal.until > now),
+        ),
+        routine=RoutineContext(recent=tuple(state.recent)),
         observations=tuple(_observations(state)),
     )
 
@@ -55,6 +72,7 @@ def digest_of(frame: ContextFrame) -> str:
             "id": True,
             "timestamp": True,
             "temporal": {"local_time"},
+            "environment": {"weather": {"temperature_celsius"}},
             "observations": {"__all__": {"event_id", "read_at"}},
         }
     )
@@ -69,19 +87,26 @@ def active_devices(state: CollectorState, now: datetime) -> tuple[str, ...]:
 def turning_points(state: CollectorState, after: datetime) -> Iterator[datetime]:
     """Instants at which the frame may change although no source has, the next one among them."""
     yield from (seen.until for seen in state.connections.values())
+    yield from state.whereabouts.turning_points()
     if not (contents := state.contents()):
         return
-    today = state.settings.day_of(after)
-    yield from (state.settings.at(today, clock) for clock in (*TIME_BLOCKS, *WORK_HOURS))
+    today, hours = state.settings.day_of(after), state.work_days.hours()
+    yield from (state.settings.at(today, clock) for clock in (*TIME_BLOCKS, hours.start, hours.end))
     yield state.settings.at(today, days_later=1)
     yield from (news.useful_until for news in state.news.values())
     for event in state.agenda:
         if event.end > after and event.is_on:
             yield from (event.start, event.end)
-            if event.start > after:
+            if event.is_meeting:
+                yield event.start - NEAR
+            if event.start - NEAR > after and event.is_meeting:
                 break  # The agenda is in order, so nothing else turns sooner.
     for read in contents:
         yield from (task.due for task in read.tasks if task.due and not task.completed)
+    yield from (signal.until for signal in state.signals())
+    yield from conversation.turning_points(state.messages(), after)
+    for forecast in state.forecasts():
+        yield from weather.turning_points(forecast, after)
 
 
 def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
@@ -127,24 +152,33 @@ def _tasks(state: CollectorState, now: datetime) -> TaskContext:
             due_soon.append(task)
     projects = Counter(name for task in to_do for name in task.projects).most_common(MOST_TASKS)
     done.sort(key=lambda task: task.completed_at.timestamp() if task.completed_at else 0)
+    reviews = {review.id: review for read in state.contents() for review in read.reviews}
     return TaskContext(
         recent_completed=tuple(reversed(done[-5:])),
         active_projects=tuple(Project(name=name, open_tasks=count) for name, count in projects),
         overdue=tuple(overdue[:MOST_TASKS]),
         recurring=tuple(task for task in to_do if task.recurring)[:MOST_TASKS],
         due_soon=tuple(due_soon[:MOST_TASKS]),
+        reviews=tuple(islice(reviews.values(), MOST_TASKS)),
     )
 
 
-def _temporal(settings: Settings, now: datetime) -> TemporalContext:
-    local = now.astimezone(settings.zone)
-    clock, is_weekend = f"{local:%H:%M}", local.weekday() >= 5
+def _location(state: CollectorState, now: datetime) -> LocationContext:
+    location = state.whereabouts.context(now)
+    at_work = location.label is not None and state.whereabouts.is_workplace(location.label)
+    return location.model_copy(update={"at_work": at_work})
+
+
+def _temporal(state: CollectorState, now: datetime) -> TemporalContext:
+    local, hours = now.astimezone(state.settings.zone), state.work_days.hours()
+    clock, is_work_day = f"{local:%H:%M}", local.weekday() in hours.weekdays
     return TemporalContext(
         local_time=clock,
         day_of_week=WEEKDAYS[local.weekday()],
         time_block=TIME_BLOCKS[max(start for start in TIME_BLOCKS if start <= clock)],
-        is_work_hours=not is_weekend and WORK_HOURS[0] <= clock < WORK_HOURS[1],
-        is_weekend=is_weekend,
+        is_work_hours=is_work_day and hours.start <= clock < hours.end,
+        is_weekend=local.weekday() >= 5,
+        work_ends_at=state.settings.at(local.date(), hours.end) if is_work_day else None,
     )
 
 
@@ -154,6 +188,7 @@ def _observations(state: CollectorState) -> Iterator[Observation]:
             yield Observation(
                 source_id=source_id,
                 label=contents.read.title or source.address.label,
+                kind=contents.read.kind,
                 event_id=contents.event_id,
                 read_at=contents.read_at,
                 first_read_at=contents.first_read_at,

@@ -3,7 +3,6 @@ from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
 from crosspoll_collector import metrics
-from crosspoll_collector.fetch import Fetcher
 from crosspoll_collector.rules import RULES
 from crosspoll_collector.state import CollectorState
 from crosspoll_collector.watcher import watch_files
@@ -18,7 +17,7 @@ async def service(resources: Resources) -> AsyncIterator[Service[CollectorState]
     async with aclosing(Web()) as web:
         yield Service(
             RULES,
-            worker=Worker(SourceReader(resources, Fetcher(web)).run, PATIENCE_SECONDS + 5),
+            worker=Worker(SourceReader(resources, web).run, PATIENCE_SECONDS + 5),
             observe=metrics.observe,
             measure=partial(metrics.measure, resources.postgres),
             background=partial(watch_files, resources) if resources.config.local_files else None,

@@ -2,19 +2,22 @@
 
 import asyncio
 import hashlib
+import json
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import structlog
 
-from crosspoll_collector.fetch import Download, Fetcher, normalise_url, read_file
+from crosspoll_collector.connectors.connector import Errand, load_connector
+from crosspoll_collector.fetch import Download, Fetcher, read_file
 from crosspoll_collector.syncing import Sync
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
 from crosspoll_common.failures import describe
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
+from crosspoll_common.web import Web
 from crosspoll_events.envelope import Event
 from crosspoll_events.sources import UPLOADS, SourceAdded, SourceRead
 
@@ -32,8 +35,8 @@ class LastRead(NamedTuple):
 
 
 class SourceReader:
-    def __init__(self, resources: Resources, fetcher: Fetcher) -> None:
-        self._resources, self._fetcher = resources, fetcher
+    def __init__(self, resources: Resources, web: Web) -> None:
+        self._resources, self._web, self._fetcher = resources, web, Fetcher(web)
         self._last: dict[tuple[str, str], LastRead] = {}
 
     async def run(self, user: str, job: Job) -> Event:
@@ -41,7 +44,8 @@ class SourceReader:
         assert isinstance(sync, Sync)
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
-                return await self._read(user, sync)
+                read = self._ask if sync.address.via == "connector" else self._read
+                return await read(user, sync)
         except Problem as problem:
             return sync.failed(str(problem))
         except TimeoutError:
@@ -49,6 +53,22 @@ class SourceReader:
         except Exception as error:  # Whatever it was, frames must not wait on it for ever.
             logger.error("source read failed", user=user, error=describe(error))
             return sync.failed(f"Reading it failed ({describe(error)}). Please report this.")
+
+    async def _ask(self, user: str, sync: Sync) -> Event:
+        config, address, now = self._resources.config, sync.address, clock.now()
+        connector = await asyncio.to_thread(load_connector, address.connector)
+        options = json.loads(self._resources.secrets.open(address.sealed_location, user))
+        errand = Errand(
+            now=now,
+            view=sync.view(now),
+            config=config,
+            web=self._web.client(allow_private=self._may_be_private(address)),
+            service=self._web.client(allow_private=True),
+            may_use_host=address.trusted and config.local_files,
+            near=sync.near,
+        )
+        reading = await connector.read(connector.parse(options), errand)
+        return sync.report(reading, now, connector.cadence)
 
     async def _read(self, user: str, sync: Sync) -> Event:
         now, key = clock.now(), (user, sync.address.source_id)
@@ -73,16 +93,17 @@ class SourceReader:
     async def _download(
         self, user: str, address: SourceAdded, location: str, etag: str
     ) -> Download | None:
-        config = self._resources.config
         match address.via:
             case "url":
-                allow_private = address.trusted or config.allow_private_sources
                 return await self._fetcher.get(
-                    normalise_url(location), allow_private=allow_private, etag=etag
+                    location, allow_private=self._may_be_private(address), etag=etag
                 )
-            case "file" if config.local_files:
+            case "file" if self._resources.config.local_files:
                 return Download(await asyncio.to_thread(read_file, Path(location)), "")
             case "file":
                 raise Problem("This server does not read files. Add it again to upload a copy.")
-            case "upload":
+            case _:
                 return Download(await self._resources.documents.get(user, UPLOADS, location), "")
+
+    def _may_be_private(self, address: SourceAdded) -> bool:
+        return address.trusted or self._resources.config.allow_private_sources

@@ -1,6 +1,8 @@
 """Who is calling, and whether they may."""
 
+import base64
 import hmac
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -30,13 +32,16 @@ class Caller:
     user: str
     operator: bool
     resources: Resources
+    scope: str = "all"
+    holder: str = ""
 
 
 async def _caller(
     request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Caller:
     resources: Resources = request.app.state.resources
-    caller = given and await _holder_of(given.credentials, resources)
+    token = given.credentials if given else _basic_password(request)
+    caller = await _holder_of(token, resources) if token else None
     if not caller:
         message = "The token is missing or unknown. Send `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
@@ -44,7 +49,19 @@ async def _caller(
     return caller
 
 
-Signed = Annotated[Caller, Depends(_caller)]
+def allowing(*scopes: str) -> Callable[[Caller], Awaitable[Caller]]:
+    """A token for everything, or one with any of these narrower scopes."""
+
+    async def check(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
+        if caller.scope not in ("all", *scopes):
+            raise HTTPException(403, f"This is a {caller.scope}'s token, which may not do that.")
+        return caller
+
+    return check
+
+
+Signed = Annotated[Caller, Depends(allowing())]
+Pushing = Annotated[Caller, Depends(allowing("source"))]
 
 
 async def _operator(caller: Signed) -> Caller:
@@ -54,6 +71,15 @@ async def _operator(caller: Signed) -> Caller:
 
 
 Operator = Annotated[Caller, Depends(_operator)]
+
+
+def _basic_password(request: Request) -> str:
+    """OwnTracks can send a token only as a password."""
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
+    with suppress(ValueError):
+        if scheme.lower() == "basic":
+            return base64.b64decode(encoded).decode().partition(":")[2]
+    return ""
 
 
 async def _holder_of(token: str, resources: Resources) -> Caller | None:
@@ -69,12 +95,15 @@ async def _holder_of(token: str, resources: Resources) -> Caller | None:
 async def _look_up(token: str, resources: Resources) -> Caller | None:
     row = await resources.postgres.fetchrow(
         """
-        SELECT user_id, operator FROM gateway.tokens JOIN gateway.users USING (user_id)
-        WHERE tokens.id = $1
+        SELECT user_id, operator, scope, holder
+        FROM gateway.tokens JOIN gateway.users USING (user_id)
+        WHERE tokens.id = $1 AND revoked_at IS NULL
         """,
         hash_of(token),
     )
-    return Caller(row["user_id"], row["operator"], resources) if row else None
+    if row:
+        return Caller(row["user_id"], row["operator"], resources, row["scope"], row["holder"])
+    return None
 
 
 async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from crosspoll_common.errors import Problem
 from crosspoll_common.records import Record
 from crosspoll_common.resources import Resources
-from crosspoll_events.accounts import SettingsChanged, TokenIssued, UserAdded
+from crosspoll_events.accounts import SettingsChanged, TokenIssued, TokenRevoked, UserAdded
 from crosspoll_events.envelope import EventFromTheFuture, UnreadableEvent
 from crosspoll_events.settings_text import known_keys, resolve
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
@@ -29,11 +29,23 @@ async def add_user(resources: Resources, name: str, *, operator: bool) -> bool:
     return added is not None
 
 
-async def issue_token(resources: Resources, user: str) -> str:
+async def issue_token(resources: Resources, user: str, scope: str = "all", holder: str = "") -> str:
     token = f"cp_{secrets.token_urlsafe(32)}"
-    sequence = await submit(resources, user, TokenIssued(token_hash=hash_of(token)))
-    await taken_in(resources, "gateway", user, sequence)
+    issued = TokenIssued(token_hash=hash_of(token), scope=scope, holder=holder)
+    await taken_in(resources, "gateway", user, await submit(resources, user, issued))
     return token
+
+
+async def revoke_tokens(resources: Resources, user: str, scope: str, holder: str) -> None:
+    for row in await resources.postgres.fetch(
+        """
+        SELECT id FROM gateway.tokens
+        WHERE (user_id, scope, holder) = ($1, $2, $3) AND revoked_at IS NULL
+        """,
+        *(user, scope, holder),
+    ):
+        revoked = TokenRevoked(token_hash=row["id"])
+        await taken_in(resources, "gateway", user, await submit(resources, user, revoked))
 
 
 async def user_exists(resources: Resources, name: str) -> bool:

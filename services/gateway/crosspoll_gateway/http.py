@@ -23,6 +23,11 @@ from crosspoll_events.subjects import NAME_PATTERN
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 64 * 1024
+LARGER_BODIES = {
+    "/v1/uploads": MAX_UPLOAD_BYTES,
+    "/v1/observations": 2**20,
+    "/v1/history": 2**20,
+}
 _MISTAKES = (Problem, BadSetting)
 _OUTAGES = (
     OSError,
@@ -38,7 +43,7 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        most = MAX_UPLOAD_BYTES if scope["path"] == "/v1/uploads" else MAX_BODY_BYTES
+        most = LARGER_BODIES.get(scope["path"], MAX_BODY_BYTES)
         declared, received = int(dict(scope["headers"]).get(b"content-length", 0)), 0
 
         async def receive_within_limit() -> Message:

@@ -10,7 +10,17 @@ from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
 from crosspoll_gateway import accounts, retention
 from crosspoll_gateway.http import BodyLimit, explain_errors
-from crosspoll_gateway.routes import cards, deliveries, events, operating, settings, sources
+from crosspoll_gateway.routes import (
+    cards,
+    deliveries,
+    events,
+    learned,
+    model,
+    observations,
+    operating,
+    settings,
+    sources,
+)
 from crosspoll_gateway.rules import RULES, GatewayState
 
 
@@ -25,7 +35,17 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
         app.state.resources, app.state.cursors = resources, cursors
         app.add_middleware(BodyLimit)
         explain_errors(app)
-        for part in (cards, deliveries, sources, settings, events, operating):
+        for part in (
+            cards,
+            deliveries,
+            sources,
+            observations,
+            learned,
+            model,
+            settings,
+            events,
+            operating,
+        ):
             app.include_router(part.routes, prefix="/v1")
 
     yield Service(RULES, mount=mount, background=partial(retention.run_daily, resources))

@@ -13,6 +13,9 @@ from crosspoll_events.settings import Settings
 
 PLUGIN = "plugin"
 """Stands for the rule in a prediction that was proposed over the API."""
+TWIN = "twin"
+"""The same, for a model's prediction and for a notice about the model."""
+ROUTINE = "routine"
 
 
 class Candidate(Model):
@@ -33,6 +36,8 @@ class Candidate(Model):
     category: Category = "info"
     probability: float | None = Field(default=None, ge=0, le=1)
     """How often a guess like this comes true. Leave it out for a fact."""
+    pattern_ids: tuple[str, ...] = ()
+    """The routines that it rests on. They then get no card of their own."""
     time_critical: bool = False
     may_wake: bool = False
     merge_key: str = ""
@@ -55,7 +60,7 @@ Rule = Callable[[ContextFrame, Settings], Iterable[Candidate]]
 def installed_rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     for entry in sorted(entry_points(group=RULE_ENTRY_POINTS), key=lambda entry: entry.name):
-        if entry.name in (*rules, PLUGIN):
+        if entry.name in (*rules, PLUGIN, TWIN):
             raise Problem(
                 f"The rule name {entry.name} is taken. Rename or uninstall the package "
                 "whose entry point repeats it."

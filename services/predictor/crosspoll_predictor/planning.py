@@ -17,7 +17,7 @@ from crosspoll_events.predictions import (
     RuleFailed,
 )
 from crosspoll_events.settings import Settings
-from crosspoll_predictor.candidates import Candidate, Rule
+from crosspoll_predictor.candidates import ROUTINE, Candidate, Rule
 from crosspoll_predictor.predicting import from_candidate, occurrence_key, wording
 from crosspoll_predictor.state import PredictorState
 
@@ -43,11 +43,22 @@ def offer(rules: Mapping[str, Rule], frame: ContextFrame, settings: Settings) ->
                 }
             except Exception as error:  # Somebody's plugin must not cost anybody a reminder.
                 found.failures[name] = describe(error, within=rule.__module__.partition(".")[0])
+    others = (candidate for rule, candidate in found.candidates.values() if rule != ROUTINE)
+    told = {pattern_id for candidate in others for pattern_id in candidate.pattern_ids}
+    found.candidates = {
+        key: (rule, candidate)
+        for key, (rule, candidate) in found.candidates.items()
+        if rule != ROUTINE or told.isdisjoint(candidate.pattern_ids)
+    }
     return found
 
 
 def plan(
-    rules: Mapping[str, Rule], state: PredictorState, frame: ContextFrame, now: datetime
+    rules: Mapping[str, Rule],
+    state: PredictorState,
+    frame: ContextFrame,
+    now: datetime,
+    twin_due: datetime | None,
 ) -> Iterator[Event]:
     """In this order, so that safety knows what is void and what is coming before it ranks."""
     offered = offer(rules, frame, state.settings)
@@ -74,7 +85,7 @@ def plan(
 
     unsaid = [pair for key, pair in offered.candidates.items() if key not in state.said]
     ahead = [c for _, c in unsaid if now < c.not_before < c.expires_at]
-    next_at = min((candidate.not_before for candidate in ahead), default=None)
+    next_at = min(filter(None, (twin_due, *(c.not_before for c in ahead))), default=None)
     critical = tuple(sorted({c.not_before for c in ahead if c.time_critical}))
     if forgotten or (next_at, critical) != (state.next_at, state.time_critical_at):
         yield PlanChanged(next_at=next_at, time_critical_at=critical, forgotten=tuple(forgotten))

@@ -9,6 +9,7 @@ from crosspoll_events.predictions import (
     Action,
     Prediction,
     PredictionProposed,
+    Provenance,
     ScoreTerms,
     proposal_id,
 )
@@ -25,7 +26,7 @@ def from_candidate(
     key = occurrence_key(rule, candidate.key)
     window = max(candidate.expires_at - candidate.not_before, timedelta(seconds=1))
     time_left = min(max((candidate.expires_at - now) / window, 0), 1)
-    terms = _terms(state, candidate.topic, now, time_left, pattern=candidate.probability)
+    terms = score_terms(state, candidate.topic, now, time_left, pattern=candidate.probability)
     certain = candidate.probability is None
     planned = candidate.time_critical and candidate.not_before in state.time_critical_at
     return Prediction(
@@ -51,6 +52,7 @@ def from_candidate(
         time_critical=candidate.time_critical,
         may_wake=candidate.may_wake,
         merge_key=candidate.merge_key,
+        metadata=Provenance(pattern_ids=candidate.pattern_ids),
     )
 
 
@@ -58,13 +60,13 @@ def from_proposal(
     state: PredictorState, user: str, proposal: PredictionProposed, now: datetime
 ) -> Prediction:
     topic = f"{PLUGIN}:{proposal.topic or proposal.key}"
-    terms = _terms(state, topic, now, 1.0, model=proposal.confidence)
+    terms = score_terms(state, topic, now, 1.0, model=proposal.confidence)
     return Prediction(
         id=proposal_id(user, proposal.key),
         context_frame_id=state.frame.id if state.frame else "",
         timestamp=now,
         expires_at=proposal.expires_at,
-        title=proposal.title or _first_words(proposal.text),
+        title=proposal.title or first_words(proposal.text),
         prediction=proposal.text,
         url=proposal.url,
         action=proposal.action,
@@ -89,7 +91,7 @@ def wording(prediction: Prediction) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
 
 
-def _terms(
+def score_terms(
     state: PredictorState,
     topic_key: str,
     now: datetime,
@@ -109,6 +111,6 @@ def _terms(
     )
 
 
-def _first_words(text: str, most: int = 60) -> str:
+def first_words(text: str, most: int = 60) -> str:
     line = text.strip().partition("\n")[0]
     return line if len(line) <= most else line[:most].rsplit(" ", 1)[0] + "…"

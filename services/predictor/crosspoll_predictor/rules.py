@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
 
-from crosspoll_common.rules import Rules, Timer
+from crosspoll_common.rules import Job, Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.activities import ActivitiesNoticed, ActivitiesReported
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.frames import FrameBuilt
@@ -20,24 +21,34 @@ from crosspoll_events.predictions import (
     RuleFailed,
 )
 from crosspoll_events.runtime import HistoryExpired
-from crosspoll_predictor import projection
-from crosspoll_predictor.candidates import PLUGIN, Rule
+from crosspoll_events.spending import BudgetNearlySpent
+from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
+from crosspoll_predictor import habits, projection
+from crosspoll_predictor.candidates import PLUGIN, TWIN, Rule
 from crosspoll_predictor.planning import plan
 from crosspoll_predictor.predicting import from_proposal, wording
 from crosspoll_predictor.state import PredictorState, Said, Topic
+from crosspoll_predictor.twin import asking, hearing
 
 MOST_TOPICS = 300
 PROPOSALS_REMEMBERED_FOR = timedelta(hours=1)  # After that, the gateway finds their cards.
 
 
 def evolve(state: PredictorState, event: Envelope) -> None:
+    state.twin.evolve(event, state.settings)
     match data := event.data:
         case SettingsChanged():
             state.settings = data.settings
+        case _ if isinstance(data, habits.EVENTS):
+            state.habits.evolve(event, state.settings)
+            if not isinstance(data, ActivitiesNoticed | ActivitiesReported):  # Those bring a frame.
+                state.next_at = event.time
         case FrameCameDue():
             state.next_at = None  # The collector answers with a frame, and that sets it again.
         case FrameBuilt():
             state.previous_frame, state.frame = state.frame, data.frame
+            if state.habits.listed_on != state.settings.day_of(event.time):
+                state.habits.list_patterns(state.settings, event.time)
         case PlanChanged():
             state.next_at, state.time_critical_at = data.next_at, data.time_critical_at
             for key in data.forgotten:
@@ -60,14 +71,33 @@ def decide(
 ) -> Iterator[Event]:
     match data := event.data:
         case FrameBuilt():
-            yield from plan(rules, state, data.frame, now)
+            expected = state.habits.expected(state.settings, now)
+            routine = data.frame.routine.model_copy(update={"expected": expected})
+            frame = data.frame.model_copy(update={"routine": routine})
+            request, twin_due = asking.consider(state, data, expected, now)
+            yield from hearing.withdrawals(state.twin, frame, now)
+            yield from plan(rules, state, frame, now, twin_due)
+            if request:
+                yield request
+        case InferenceEnded():
+            yield from hearing.conclude(state, event.id, data, now)
+        case BudgetNearlySpent():
+            yield from hearing.warn_of_budget(state, event.id, data, now)
         case PredictionProposed():
             prediction = from_proposal(state, event.user, data, now)
             if prediction.occurrence_key not in state.proposals:
                 yield PredictionsMade(predictions=(prediction,))
 
 
+def jobs(state: PredictorState) -> Iterator[Job]:
+    yield from state.habits.jobs(state.settings)
+    yield from state.twin.jobs()
+
+
 def forget(state: PredictorState, expired: HistoryExpired) -> None:
+    state.twin.forget(expired)
+    if (latest := state.habits.model.latest) and expired.covers(Retention.PATTERNS, latest):
+        state.habits = habits.Habits(paused=state.habits.paused)
     state.frame, state.previous_frame = (
         None if frame and expired.covers(Retention.CONTEXT, frame.timestamp) else frame
         for frame in (state.frame, state.previous_frame)
@@ -82,7 +112,7 @@ def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> N
             for key, made in state.proposals.items()
             if now - made < PROPOSALS_REMEMBERED_FOR
         } | {prediction.occurrence_key: now}
-    else:
+    elif prediction.rule != TWIN:
         state.said[prediction.occurrence_key] = _said(prediction)
 
 
@@ -106,12 +136,30 @@ def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
     return Rules(
         name="predictor",
         state=PredictorState,
-        consumes={FeedbackRecorded, FrameBuilt, FrameCameDue, PredictionProposed, SettingsChanged},
-        emits={PlanChanged, PredictionRevised, PredictionsMade, PredictionWithdrawn, RuleFailed},
+        consumes={
+            *habits.EVENTS,
+            BudgetNearlySpent,
+            FeedbackRecorded,
+            FrameBuilt,
+            FrameCameDue,
+            InferenceEnded,
+            ModelsChecked,
+            PredictionProposed,
+            SettingsChanged,
+        },
+        emits={
+            InferenceRequested,
+            PlanChanged,
+            PredictionRevised,
+            PredictionsMade,
+            PredictionWithdrawn,
+            RuleFailed,
+        },
         evolve=evolve,
         decide=partial(decide, prediction_rules),
         timer=Timer(FrameCameDue, lambda state: state.next_at),
+        jobs=jobs,
         forget=forget,
-        tables=(projection.PREDICTIONS,),
+        tables=(projection.PREDICTIONS, projection.ACTIVITIES, projection.INFERENCES),
         project=projection.project,
     )

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from crosspoll_common.rules import State
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
+from crosspoll_predictor.habits import Habits
+from crosspoll_predictor.twin.state import Twin
 
 
 class Said(BaseModel):
@@ -34,5 +36,7 @@ class PredictorState(State):
     """When each recent proposal was taken up, by occurrence key."""
     topics: dict[str, Topic] = Field(default_factory=dict)
     """Least recently raised first."""
+    habits: Habits = Field(default_factory=Habits)
+    twin: Twin = Field(default_factory=Twin)
     next_at: datetime | None = None
     time_critical_at: tuple[datetime, ...] = ()

@@ -9,6 +9,7 @@ from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import PredictionSettings
 from crosspoll_events.verdicts import Check, Tier
+from crosspoll_safety.resemblance import check_resemblance, remember_rejection
 from crosspoll_safety.state import Opinion, SafetyState
 
 THROTTLE_WINDOW = 20
@@ -47,8 +48,12 @@ def gates(state: SafetyState, prediction: Prediction, now: datetime) -> Iterator
     if prediction.certain:
         yield Check(rail="confidence", passed=True, detail="a fact, not a guess")
         return
-    gate, pattern = settings.prediction.min_confidence, prediction.terms.pattern_confidence
-    weakest = prediction.confidence if pattern is None else min(prediction.confidence, pattern)
+    if prediction.metadata.model_id:
+        yield check_resemblance(state, prediction, now)
+    # Being timely and fresh must not carry a guess that its own maker doubts.
+    gate, terms = settings.prediction.min_confidence, prediction.terms
+    own = terms.model_confidence if terms.pattern_confidence is None else terms.pattern_confidence
+    weakest = prediction.confidence if own is None else min(prediction.confidence, own)
     yield _check(
         "confidence",
         weakest >= gate,
@@ -101,6 +106,7 @@ def learn(state: SafetyState, feedback: FeedbackRecorded, now: datetime) -> None
             for topic, time in state.rejected_topics.items()
             if now - time < OPINIONS_LAST
         } | {prediction.topic_key: now}
+        remember_rejection(state, prediction, now)
     if feedback.evidence in ("wanted", "unwanted"):
         rejected = feedback.evidence == "unwanted"
         state.opinions.append(Opinion(topic_key=prediction.topic_key, rejected=rejected, time=now))
@@ -111,6 +117,7 @@ def forgive(state: SafetyState, topic_key: str) -> None:
     """Undoing a mute undoes the rejection that came with it."""
     state.mutes.pop(topic_key, None)
     state.rejected_topics.pop(topic_key, None)
+    state.rejections = {key: r for key, r in state.rejections.items() if r.topic_key != topic_key}
     state.opinions = [o for o in state.opinions if not (o.rejected and o.topic_key == topic_key)]
 
 

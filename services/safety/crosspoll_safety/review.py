@@ -8,6 +8,7 @@ from typing import get_args
 
 from crosspoll_events.envelope import Event
 from crosspoll_events.predictions import Prediction, Urgency
+from crosspoll_events.quiet import is_quiet, quiet_until
 from crosspoll_events.verdicts import (
     CardApproved,
     Check,
@@ -17,7 +18,6 @@ from crosspoll_events.verdicts import (
 )
 from crosspoll_safety.gates import gates, is_throttled, tier_of
 from crosspoll_safety.limits import Limit, limits_for
-from crosspoll_safety.quiet import is_quiet, quiet_until
 from crosspoll_safety.state import SafetyState, Waiting
 
 QUIET_HOURS = "quiet_hours"

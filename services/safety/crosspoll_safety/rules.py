@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 
 from crosspoll_common.rules import Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
@@ -21,6 +22,16 @@ from crosspoll_events.predictions import (
     PredictionWithdrawn,
 )
 from crosspoll_events.runtime import HistoryExpired
+from crosspoll_events.spending import (
+    MONTH,
+    BudgetNearlySpent,
+    SpendRefused,
+    SpendRequested,
+    SpendReserved,
+    SpendSettled,
+)
+from crosspoll_events.subjects import SYSTEM_USER
+from crosspoll_events.twin import InferenceEnded
 from crosspoll_events.verdicts import (
     CardApproved,
     PredictionHeld,
@@ -31,8 +42,10 @@ from crosspoll_events.verdicts import (
     TopicUnmuted,
 )
 from crosspoll_safety import projection
+from crosspoll_safety.budgets import Budget, alerts, judge, personal_budgets
 from crosspoll_safety.gates import forgive, learn
 from crosspoll_safety.limits import send_key
+from crosspoll_safety.resemblance import add_embeddings
 from crosspoll_safety.review import QUIET_HOURS, Review, suppressed
 from crosspoll_safety.state import Mute, SafetyState, Waiting
 
@@ -89,9 +102,19 @@ def evolve(state: SafetyState, event: Envelope) -> None:
             state.mutes[data.topic_key] = Mute(title=data.title, since=event.time)
         case TopicUnmuted():
             forgive(state, data.topic_key)
+        case InferenceEnded():
+            add_embeddings(state, data.rejections)
+        case SpendReserved():
+            state.ledger.reserve(data, state.settings, event.time)
+        case SpendSettled():
+            state.ledger.settle(data)
+        case BudgetNearlySpent():
+            state.ledger.note_alert(data)
 
 
-def decide(state: SafetyState, event: Envelope, now: datetime) -> Iterator[Event]:
+def decide(
+    deployment_cap: int, state: SafetyState, event: Envelope, now: datetime
+) -> Iterator[Event]:
     match data := event.data:
         case PredictionsMade() | RedeliveryRequested() | SafetyWoke() | SettingsChanged():
             yield from Review(state, now).verdicts()
@@ -103,6 +126,16 @@ def decide(state: SafetyState, event: Envelope, now: datetime) -> Iterator[Event
         case FeedbackRecorded(rejection_reason="never_again", prediction=prediction):
             if prediction.topic_key not in state.mutes:
                 yield TopicMuted(topic_key=prediction.topic_key, title=prediction.title)
+        case SpendRequested() | SpendSettled():
+            budgets = [Budget(MONTH, "month", deployment_cap, "this server's monthly cap")]
+            cap = None
+            if event.user != SYSTEM_USER:
+                budgets = personal_budgets(state.settings, data.purpose)
+                cap = state.settings.safety.per_prediction_cap_micro_usd
+            if isinstance(data, SpendRequested):
+                yield judge(state.ledger, data, budgets, cap, state.settings, now)
+            else:
+                yield from alerts(state.ledger, data.purpose, budgets, state.settings, now)
 
 
 def forget(state: SafetyState, expired: HistoryExpired) -> None:
@@ -110,6 +143,11 @@ def forget(state: SafetyState, expired: HistoryExpired) -> None:
         key: waiting
         for key, waiting in state.waiting.items()
         if not expired.covers(Retention.PREDICTIONS, waiting.prediction.expires_at)
+    }
+    state.rejections = {
+        key: rejection
+        for key, rejection in state.rejections.items()
+        if not expired.covers(Retention.CONTEXT, rejection.time)
     }
 
 
@@ -119,33 +157,51 @@ def _undelivered(state: SafetyState, prediction_id: str) -> Waiting | None:
     return waiting if waiting and waiting.attempt == 1 else None
 
 
-RULES = Rules(
-    name="safety",
-    state=SafetyState,
-    consumes={
-        CardClosed,
-        CardWithdrawn,
-        DeliveryLapsed,
-        DeliveryPublished,
-        FeedbackRecorded,
-        PlanChanged,
-        PredictionRevised,
-        PredictionsMade,
-        PredictionWithdrawn,
-        RedeliveryRequested,
-        SafetyWoke,
-        SettingsChanged,
-        TopicUnmuted,
-    },
-    emits={CardApproved, PredictionHeld, PredictionSuppressed, ReviewScheduled, TopicMuted},
-    evolve=evolve,
-    decide=decide,
-    forget=forget,
-    timer=Timer(
-        SafetyWoke,
-        lambda state: state.review_at if state.waiting else None,
-        settle=timedelta(seconds=40),
-    ),
-    tables=(projection.VERDICTS, projection.SENDS),
-    project=projection.project,
-)
+def rules_with(deployment_cap: int) -> Rules[SafetyState]:
+    """The cap is on what all users together spend in a month, in micro-dollars."""
+    return Rules(
+        name="safety",
+        state=SafetyState,
+        consumes={
+            CardClosed,
+            CardWithdrawn,
+            DeliveryLapsed,
+            DeliveryPublished,
+            FeedbackRecorded,
+            InferenceEnded,
+            PlanChanged,
+            PredictionRevised,
+            PredictionsMade,
+            PredictionWithdrawn,
+            RedeliveryRequested,
+            SafetyWoke,
+            SettingsChanged,
+            SpendRequested,
+            SpendSettled,
+            TopicUnmuted,
+        },
+        emits={
+            BudgetNearlySpent,
+            CardApproved,
+            PredictionHeld,
+            PredictionSuppressed,
+            ReviewScheduled,
+            SpendRefused,
+            SpendReserved,
+            TopicMuted,
+        },
+        evolve=evolve,
+        decide=partial(decide, deployment_cap),
+        forget=forget,
+        timer=Timer(
+            SafetyWoke,
+            lambda state: state.review_at if state.waiting else None,
+            settle=timedelta(seconds=40),
+        ),
+        tables=(projection.VERDICTS, projection.SENDS),
+        project=projection.project,
+    )
+
+
+RULES = rules_with(deployment_cap=0)
+"""For a simulation, in which nothing is spent."""

@@ -5,8 +5,10 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import State
+from crosspoll_events.embeddings import Embedding
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
+from crosspoll_safety.budgets import Ledger
 from crosspoll_safety.limits import Counters
 
 
@@ -22,6 +24,13 @@ class Waiting(BaseModel):
 class Opinion(BaseModel):
     topic_key: str
     rejected: bool
+    time: datetime
+
+
+class Rejection(BaseModel):
+    topic_key: str
+    text: str
+    embedding: Embedding | None = None
     time: datetime
 
 
@@ -45,3 +54,6 @@ class SafetyState(State):
     """Fingerprints, each with the time after which it cannot come up anyway."""
     opinions: list[Opinion] = Field(default_factory=list)
     """The latest, oldest first."""
+    rejections: dict[str, Rejection] = Field(default_factory=dict)
+    """Those that a model must not reword, by prediction."""
+    ledger: Ledger = Field(default_factory=Ledger)

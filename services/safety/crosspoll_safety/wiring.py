@@ -6,7 +6,7 @@ from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
 from crosspoll_safety.limits import REMEMBERED_FOR, Counters
 from crosspoll_safety.metrics import observe
-from crosspoll_safety.rules import RULES
+from crosspoll_safety.rules import rules_with
 from crosspoll_safety.state import SafetyState
 
 _RECENT_SENDS = """
@@ -35,4 +35,5 @@ async def service(resources: Resources) -> AsyncIterator[Service[SafetyState]]:
         put=put,
         reload=reload,
     )
-    yield Service(RULES, counters=counters, observe=observe)
+    rules = rules_with(deployment_cap=round(resources.config.monthly_spend_cap_usd * 1e6))
+    yield Service(rules, counters=counters, observe=observe)

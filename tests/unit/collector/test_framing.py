@@ -18,7 +18,8 @@ def frames_until(scenario, end):
     """When frames are built while the source does not change."""
     times = []
     while scenario.due < end:
-        times += [built.frame.timestamp for built in scenario.when_due().decisions]
+        decisions = scenario.when_due().decisions
+        times += [built.frame.timestamp for built in decisions if isinstance(built, FrameBuilt)]
         if scenario.jobs:
             scenario.when(asked(scenario).unchanged()).then_nothing()
     return times
@@ -63,7 +64,8 @@ def test_time_alone_gives_a_frame_exactly_when_it_changes_the_content():
         task("Pay", at("11:01")),
     )
 
-    turns = ["09:32", "10:07", "10:37", "11:01", "11:33", "12:00"]
+    nearing = ["09:02", "09:37"]
+    turns = sorted([*nearing, "09:32", "10:07", "10:37", "11:01", "11:33", "12:00"])
     assert frames_until(scenario, at("13:00")) == list(map(at, turns))
 
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crosspoll_collector.conversation import OWN_MARK, is_our_own, turning_points
+from crosspoll_collector.conversation import is_our_own, turning_points
+from crosspoll_events.observations import OWN_MARK
 from tests.unit.conversation.talk import NOW, context, meeting, said
 
 

@@ -1,19 +1,19 @@
 """agenda and preview, which need no servers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from crosspoll_cli.arguments import assignments, instant
+from crosspoll_cli.arguments import assignments, instant, naming
 from crosspoll_cli.folder import Folder
+from crosspoll_cli.histories import Dates, Whose, activities_of
 from crosspoll_cli.machine import local_zone
 from crosspoll_cli.output import AsJson, print_cards, print_json, print_table, say, when
 from crosspoll_cli.previewing import preview_cards
 from crosspoll_collector.fetch import read_file
+from crosspoll_collector.history import is_activity_log, read_activity_log
 from crosspoll_collector.readers import read_source
 from crosspoll_common import clock
 from crosspoll_common.config import load_config
@@ -52,7 +52,7 @@ def agenda(
     settings = _settings({}, zone, me)
     first, last = _window(start, end, settings)
     content = read_file(file)
-    with _naming(file):
+    with naming(file):
         reading = read_source(
             content,
             start=first,
@@ -86,9 +86,14 @@ def preview(
         typer.Option("--set", metavar="KEY=VALUE", help="A setting. May be repeated."),
     ] = None,
     config: Annotated[Path | None, typer.Option(help="A YAML file of settings.")] = None,
+    user: Whose = None,
+    dates: Dates = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the cards that some files would give, by the real rules on a virtual clock."""
+    """Show the cards that calendars, task lists and activity logs would give.
+
+    The real rules run on a virtual clock. No model is asked.
+    """
     settings = _settings(
         load_config(Folder.current().config_file(config)).defaults | assignments(changes or ()),
         zone,
@@ -97,7 +102,15 @@ def preview(
     first, last = _window(start, end, settings)
     if last - first > LONGEST_PREVIEW:
         raise Problem(f"A preview covers at most {LONGEST_PREVIEW.days} days. Bring --to closer.")
-    result = preview_cards({str(file): read_file(file) for file in files}, settings, first, last)
+    sources, activities = {}, []
+    for file in files:
+        if is_activity_log(content := read_file(file)):
+            with naming(file):
+                log = read_activity_log(content, zone=settings.zone, date_order=dates)
+                activities += activities_of(log, user)
+        else:
+            sources[str(file)] = content
+    result = preview_cards(sources, settings, first, last, activities)
     for warning in result.warnings:
         typer.echo(f"crosspoll: {warning}", err=True)
     if as_json:
@@ -125,14 +138,6 @@ def _window(start: str | None, end: str | None, settings: Settings) -> tuple[dat
     if last <= first:
         raise Problem("--to must be after --from. A date means the midnight that starts it.")
     return first, last
-
-
-@contextmanager
-def _naming(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except Problem as problem:
-        raise Problem(f"{file}: {problem}") from None
 
 
 def _occurrence(event: CalendarEvent, settings: Settings) -> dict[str, object]:

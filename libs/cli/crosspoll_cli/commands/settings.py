@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from crosspoll_cli.arguments import assignments
+from crosspoll_cli.commands.model import health_line
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
 from crosspoll_client.models import UserSettings
@@ -34,7 +35,11 @@ def set_values(
     """Change settings, such as timezone=Europe/Berlin or delivery.quiet_hours=22:00-07:00."""
     values = assignments(pairs)
     with gateway() as client:
-        _print(client.change_settings(values), values, as_json)
+        changed = client.change_settings(values)
+        _print(changed, values, as_json)
+        if not as_json and any(key.endswith("prediction.model") for key in values):
+            for health in client.check_models():
+                say(health_line(health))
 
 
 @settings.command()

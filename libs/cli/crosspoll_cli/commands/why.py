@@ -9,8 +9,8 @@ from rich.tree import Tree
 
 from crosspoll_cli.commands.cards import CardId
 from crosspoll_cli.connection import gateway
-from crosspoll_cli.output import AsJson, console, print_json, when
-from crosspoll_client import Explanation
+from crosspoll_cli.output import SHORT_ID, AsJson, console, print_json, when
+from crosspoll_client import Card, Explanation
 from crosspoll_events.frames import ContextFrame
 
 app = typer.Typer()
@@ -46,12 +46,23 @@ def _causes(chain: Explanation, zone: ZoneInfo) -> Iterator[Section]:
         yield f"Frame of {when(frame.timestamp, zone)}", list(_situation(frame, zone))
     else:
         yield "Frame", ["It has expired." if card.context_frame_id else "There was none."]
-    yield f"Rule {card.rule}", [card.reasoning]
+    yield f"Rule {card.rule}", [card.reasoning, *_provenance(card)]
     terms = [
         f"{name.replace('_', ' ')} {value:.2f}" for name, value in chain.terms if value is not None
     ]
     basis = "a fact is certain, whatever the terms" if chain.certain else "their weighted mean"
     yield f"Confidence {card.confidence:.2f}", [f"Score terms: {', '.join(terms)}; {basis}."]
+
+
+def _provenance(card: Card) -> Iterator[str]:
+    made, cost = card.metadata, card.cost
+    if made.pattern_ids:
+        yield f"Routines: {', '.join(pattern_id[:SHORT_ID] for pattern_id in made.pattern_ids)}"
+    if made.model_id:
+        yield (
+            f"By {made.model_id} with prompt {made.prompt_version}, "
+            f"in {made.generation_time_ms} ms, for ${cost.estimated_cost_usd:.6f}"
+        )
 
 
 def _situation(frame: ContextFrame, zone: ZoneInfo) -> Iterator[str]:
@@ -62,6 +73,18 @@ def _situation(frame: ContextFrame, zone: ZoneInfo) -> Iterator[str]:
     yield from (f"Next: {event.summary}, {when(event.start, zone)}" for event in calendar.next)
     if tasks.due_soon or tasks.overdue:
         yield f"Tasks: {len(tasks.due_soon)} due soon, {len(tasks.overdue)} overdue"
+    if tasks.reviews:
+        yield f"Reviews waiting: {len(tasks.reviews)}"
+    if frame.location.commuting or frame.location.label:
+        yield "On the way" if frame.location.commuting else f"At {frame.location.label}"
+    if topics := frame.conversation.active_topics:
+        yield f"Talking about {', '.join(topics)}; {frame.conversation.sentiment}"
+    if weather := frame.environment.weather:
+        coming = weather.wet_from and f"; {weather.wet_condition} {when(weather.wet_from, zone)}"
+        yield f"Weather: {weather.condition}{coming or ''}"
+    yield from (f"{signal.name}: {signal.text}" for signal in frame.environment.signals)
+    if recent := frame.routine.recent[-3:]:
+        yield f"Lately: {', '.join(f'{a.action} ({when(a.time, zone)})' for a in recent)}"
     if devices := frame.environment.active_devices:
         yield f"Active devices: {', '.join(devices)}"
 

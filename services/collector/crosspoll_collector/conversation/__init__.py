@@ -1,6 +1,6 @@
 """What a person's messages say about their situation, found without a model."""
 
 from crosspoll_collector.conversation.context import conversation_context, turning_points
-from crosspoll_collector.conversation.echoes import OWN_MARK, is_our_own
+from crosspoll_collector.conversation.echoes import is_our_own
 
-__all__ = ["OWN_MARK", "conversation_context", "is_our_own", "turning_points"]
+__all__ = ["conversation_context", "is_our_own", "turning_points"]

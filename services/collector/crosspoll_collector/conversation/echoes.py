@@ -2,7 +2,7 @@
 
 import re
 
-OWN_MARK = "[crosspoll]"
+from crosspoll_events.observations import OWN_MARK
 
 # A chat may escape the brackets, embolden the word, or slip invisible characters in.
 _MARKED = re.compile(rf"\[[^\w\[]{{0,8}}_*{OWN_MARK.strip('[]')}_*\W{{0,8}}\]", re.IGNORECASE)

@@ -45,9 +45,9 @@ class View:
         return datetime.combine(day, time(), self.zone).astimezone(UTC)
 
 
-def too_large() -> Problem:
+def too_large(most_bytes: int = MAX_BYTES) -> Problem:
     return Problem(
-        f"The file is too large: the limit is {MAX_BYTES // 2**20} MB. "
+        f"The file is too large: the limit is {most_bytes // 2**20} MB. "
         "Export a shorter range of dates, or one calendar at a time."
     )
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from crosspoll_collector.readers.text import NAME_LENGTH, one_line
 from crosspoll_collector.whereabouts.geometry import is_within, towards
 from crosspoll_collector.whereabouts.stays import RADIUS_M
-from crosspoll_events.activities import Activity
+from crosspoll_events.activities import Activity, passage
 from crosspoll_events.observations import GeoPoint
 
 HOME, WORK = "home", "work"
@@ -96,11 +96,12 @@ class KnownPlace(BaseModel):
         self.answer_to(*other.regions)
 
     def arrival(self, when: datetime) -> Activity:
-        action = "arrive home" if self.is_called(HOME) else f"arrive at {self.label}"
+        action = passage("arrival", self.label)
         return Activity(time=when, kind="arrival", action=action, place=self.label)
 
     def departure(self, when: datetime) -> Activity:
-        return Activity(time=when, kind="departure", action=f"leave {self.label}", place=self.label)
+        action = passage("departure", self.label)
+        return Activity(time=when, kind="departure", action=action, place=self.label)
 
 
 def tidy_label(text: str) -> str:

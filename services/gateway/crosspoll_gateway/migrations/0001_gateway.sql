@@ -7,10 +7,13 @@ CREATE TABLE users (
 );
 
 CREATE TABLE tokens (
-    user_id  text,
+    user_id     text,
     -- The token's hash.
-    id       text,
-    time     timestamptz NOT NULL,
+    id          text,
+    time        timestamptz NOT NULL,
+    scope       text NOT NULL,
+    holder      text NOT NULL,
+    revoked_at  timestamptz,
     PRIMARY KEY (user_id, id)
 );
 

@@ -11,7 +11,8 @@ import nats.js.errors
 from fastapi import APIRouter, Request
 from nats.js.kv import KeyValue
 
-from crosspoll_client.models import Arrival, Name, Receipt
+from crosspoll_client.fields import Name
+from crosspoll_client.models import Arrival, Receipt
 from crosspoll_common import clock
 from crosspoll_events.cards import CardReceived
 from crosspoll_events.sources import DeviceSighted

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import AwareDatetime
 
-from crosspoll_client.models import Name
+from crosspoll_client.fields import Name
 from crosspoll_common.errors import Problem
 from crosspoll_common.exports import Selection, as_line, exported
 from crosspoll_common.records import Record

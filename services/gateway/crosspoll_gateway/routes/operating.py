@@ -6,7 +6,8 @@ from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 
-from crosspoll_client.models import Credentials, Name, NewUser
+from crosspoll_client.fields import Name
+from crosspoll_client.models import Credentials, NewUser
 from crosspoll_client.operating import Expiry, Finding, ParkedChoice, ParkedEvent, Released, Status
 from crosspoll_common import clock, operations, requests
 from crosspoll_common.backups import backup_lines

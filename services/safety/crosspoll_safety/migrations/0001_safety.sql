@@ -25,3 +25,8 @@ SELECT user_id, id, time, prediction_ids, attempt, verdict, reason, checks FROM 
 CREATE VIEW mutes_v1 AS
 SELECT user_id, key AS topic_key, value ->> 'title' AS title, (value ->> 'since')::timestamptz AS since
 FROM states, json_each(state -> 'mutes');
+
+CREATE VIEW spend_v1 AS
+SELECT user_id, key AS period, (value ->> 'spent')::bigint AS micro_usd,
+       (value ->> 'ends_at')::timestamptz AS ends_at
+FROM states, json_each(state #> '{ledger,periods}');

@@ -1,0 +1,174 @@
+"""What is remembered of the twin's calls."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel, Field
+
+from crosspoll_common.rules import Job
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.envelope import Envelope, Origin, Retention
+from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.model import Model
+from crosspoll_events.predictions import Prediction, PredictionsMade, PredictionWithdrawn
+from crosspoll_events.runtime import HistoryExpired
+from crosspoll_events.settings import Settings
+from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
+from crosspoll_predictor.candidates import TWIN
+
+DAY = timedelta(days=1)
+MOST_CHANGES = 500
+MOST_REMARKS = 50
+FAILURES_THAT_STOP = 3
+PASSING_TROUBLE_STOPS_FOR = timedelta(hours=1)
+LASTING_TROUBLE = {"over_budget", "not_configured", "unpriced", "bad_key", "no_credit", "rejected"}
+NOTICE = f"{TWIN}:notice:"
+TROUBLE = f"{NOTICE}trouble"
+
+
+class Inference(Model):
+    """A job."""
+
+    request_id: str
+    request: InferenceRequested
+    asked_at: datetime
+    unembedded: dict[str, str]
+    """Rejected texts that the suggestions are to be compared with, by prediction."""
+
+
+class Call(BaseModel):
+    origin: Origin
+    time: datetime
+    request: InferenceRequested
+    ended_by: str | None = None
+
+
+class Remark(BaseModel):
+    """Something that the twin suggested, or that the person rejected."""
+
+    text: str
+    time: datetime
+    occurrence_key: str
+    topic_key: str
+    expires_at: datetime
+    shareable: bool
+    """A hosted model wrote it, so it holds nothing that one may not see."""
+    needs_embedding: bool = False
+
+
+class Twin(BaseModel):
+    call: Call | None = None
+    """The latest."""
+    changes: list[str] = Field(default_factory=list)
+    """Those that it has been asked about."""
+    suggested: dict[str, Remark] = Field(default_factory=dict)
+    rejected: dict[str, Remark] = Field(default_factory=dict)
+    notices: dict[str, datetime] = Field(default_factory=dict)
+    """When each was given, by occurrence key."""
+    answered_by_hosted: bool = False
+    failures: int = 0
+    stopped_until: datetime | None = None
+
+    def evolve(self, event: Envelope, settings: Settings) -> None:
+        match data := event.data:
+            case InferenceRequested():
+                self.call = Call(origin=event.origin, time=event.time, request=data)
+                self.changes = [*self.changes, *data.changes][-MOST_CHANGES:]
+            case InferenceEnded() if (
+                call := self._open_call()
+            ) and call.origin.id == data.request_id:
+                call.ended_by = event.id
+                texts = {"instructions": "", "context": "", "shareable_context": None}
+                call.request = call.request.model_copy(update=texts)
+                self._take_ending(data, settings, event.time)
+            case PredictionsMade():
+                for made in data.predictions:
+                    if made.occurrence_key.startswith(NOTICE):
+                        self.notices[made.occurrence_key] = event.time
+                    elif made.rule == TWIN:
+                        remark = _remark(made, event.time, shareable=self.answered_by_hosted)
+                        self.suggested = _with(self.suggested, made.id, remark, DAY)
+            case PredictionWithdrawn():
+                self.suggested.pop(data.prediction_id, None)
+            case FeedbackRecorded(outcome="rejected", prediction=made):
+                ours = self.suggested.get(made.id)
+                remark = _remark(made, event.time, shareable=bool(ours and ours.shareable))
+                remark.needs_embedding = data.evidence == "unwanted" and not made.embedding
+                cooldown = timedelta(hours=settings.safety.rejection_cooldown_hours)
+                self.rejected = _with(self.rejected, made.id, remark, max(cooldown, DAY))
+            case SettingsChanged() if _terms_of(data.settings) != _terms_of(settings):
+                self._start_afresh()
+            case ModelsChecked():
+                self._start_afresh()
+
+    def jobs(self) -> Iterator[Job]:
+        if call := self._open_call():
+            inference = Inference(
+                request_id=call.origin.id,
+                request=call.request,
+                asked_at=call.time,
+                unembedded={key: r.text for key, r in self.rejected.items() if r.needs_embedding},
+            )
+            yield Job(f"infer/{call.origin.id}", call.origin, inference)
+
+    def forget(self, expired: HistoryExpired) -> None:
+        self.suggested, self.rejected = (
+            {key: r for key, r in remarks.items() if not expired.covers(Retention.CONTEXT, r.time)}
+            for remarks in (self.suggested, self.rejected)
+        )
+        self.notices = {
+            key: time
+            for key, time in self.notices.items()
+            if not expired.covers(Retention.PREDICTIONS, time)
+        }
+
+    def _open_call(self) -> Call | None:
+        return self.call if self.call and not self.call.ended_by else None
+
+    def _take_ending(self, ended: InferenceEnded, settings: Settings, now: datetime) -> None:
+        for prediction_id in ended.rejections.keys() & self.rejected.keys():
+            self.rejected[prediction_id].needs_embedding = False
+        outcomes = {attempt.outcome for attempt in ended.attempts}
+        if "ok" in outcomes:
+            self.answered_by_hosted = ended.attempts[-1].hosted
+            self._start_afresh()
+        elif outcomes and outcomes <= LASTING_TROUBLE:
+            tomorrow = settings.at(settings.day_of(now), days_later=1)
+            only_budget = outcomes == {"over_budget"} and ended.budget_returns_at
+            self.stopped_until = only_budget or tomorrow
+        elif outcomes:
+            self.failures += 1
+            if self.failures >= FAILURES_THAT_STOP:
+                self.stopped_until = now + PASSING_TROUBLE_STOPS_FOR
+
+    def _start_afresh(self) -> None:
+        self.failures, self.stopped_until = 0, None
+        self.notices.pop(TROUBLE, None)
+
+
+def _terms_of(settings: Settings) -> object:
+    safety = settings.safety
+    return (
+        settings.prediction.model,
+        safety.daily_budget_micro_usd,
+        safety.monthly_budget_micro_usd,
+        safety.per_prediction_cap_micro_usd,
+    )
+
+
+def _remark(prediction: Prediction, now: datetime, *, shareable: bool) -> Remark:
+    return Remark(
+        text=prediction.prediction,
+        time=now,
+        occurrence_key=prediction.occurrence_key,
+        topic_key=prediction.topic_key,
+        expires_at=prediction.expires_at,
+        shareable=shareable,
+    )
+
+
+def _with(
+    remarks: dict[str, Remark], key: str, new: Remark, kept_for: timedelta
+) -> dict[str, Remark]:
+    kept = [(known, old) for known, old in remarks.items() if new.time - old.time < kept_for]
+    return dict([*kept, (key, new)][-MOST_REMARKS:])

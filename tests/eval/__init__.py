@@ -1,0 +1,1 @@
+"""Quality figures, each beside its target."""

@@ -1,0 +1,71 @@
+"""Many workers at once against two replicas of safety, on real servers."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from uuid import uuid4
+
+import pytest
+
+from crosspoll_common.errors import Problem
+from crosspoll_events.envelope import Origin
+from crosspoll_events.spending import PREDICTIONS
+from crosspoll_llm import OverBudget
+from crosspoll_predictor.twin import purse
+from crosspoll_safety import wiring
+from tests.support.predictions import settings
+from tests.support.servers import drop_schemas, running, tell
+
+CALL = 40_000
+BUDGET = settings(safety={"daily_budget_micro_usd": 3 * CALL})
+
+
+async def start_safety(stack, resources, instance, cap_in_calls):
+    terms = {"instance": instance, "monthly_spend_cap_usd": cap_in_calls * CALL / 1e6}
+    resources = replace(resources, config=resources.config.model_copy(update=terms))
+    service = await stack.enter_async_context(wiring.service(resources))
+    await stack.enter_async_context(running(service, resources))
+
+
+async def spends(resources, user):
+    job = Origin(id=str(uuid4()), correlation_id="")
+    wallet = purse.LogPurse(resources.log, "test", user, job, PREDICTIONS)
+    with suppress(OverBudget):
+        await wallet.settle(await wallet.reserve(CALL), CALL)
+        return True
+    return False
+
+
+async def granted(resources, user, tries):
+    return sum(await asyncio.gather(*(spends(resources, user) for _ in range(tries))))
+
+
+async def test_no_race_and_no_loss_of_state_passes_a_budget_or_the_cap(resources):
+    users = ["ana", "ben", "cem", "dee"]
+    async with AsyncExitStack() as stack:
+        for instance in ("one", "two"):
+            await start_safety(stack, resources, instance, cap_in_calls=10)
+        for user in users:
+            await tell(resources, user, BUDGET)
+        assert await granted(resources, "ana", 12) == 3
+        rest = await asyncio.gather(*(granted(resources, user, 8) for user in users[1:]))
+        assert (sum(rest), max(rest)) == (7, 3)
+
+    await drop_schemas(resources.config.postgres_url.get_secret_value())
+    await resources.redis.flushall()
+    async with AsyncExitStack() as stack:
+        await start_safety(stack, resources, "one", cap_in_calls=11)
+        assert await granted(resources, "ana", 3) == 0
+        assert await granted(resources, "eve", 3) == 1
+
+
+async def test_without_safety_nothing_is_spent_and_nothing_stays_reserved(resources, monkeypatch):
+    await tell(resources, "ana", BUDGET)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(purse, "PATIENCE_SECONDS", 0.3)
+        with pytest.raises(Problem, match="did not answer"):
+            await spends(resources, "ana")
+
+    async with AsyncExitStack() as stack:
+        await start_safety(stack, resources, "one", cap_in_calls=10)
+        assert await granted(resources, "ana", 5) == 3
