@@ -18,6 +18,7 @@ CHOICES_A_PERSON = 50
 QUESTIONS_A_PERSON = 5000
 """Pairs of a moment and an action, before thinning."""
 HOURS_A_PERSON = 700
+TELLING = ("close on days alike", "on this weekday", "after a trigger")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def _hours(history: History, dice: np.random.Generator) -> Iterator[Hours]:
     if first >= last or not len(actions):
         return
     count = min(QUESTIONS_A_PERSON // len(actions), 2 * (last - first) // HOUR + 1)
-    just_after = dice.permutation(history.end[history.end > first])[: count // 5] + 1
+    just_after = dice.permutation(history.end[history.end > first])[: count // 3] + 1
     moments = np.append(dice.integers(first, last, count), just_after)
     signals = hour_signals(history, moments, actions[None])
     # The future chose these actions, so only those that had already earned a watch may count.
@@ -60,10 +61,11 @@ def _hours(history: History, dice: np.random.Generator) -> Iterator[Hours]:
     started = history.around(actions, moments[:, None])[1] < HOUR
 
     # Nearly all hours are plainly empty. Those are thinned, and the rest weighted to make up.
-    telling = [signals.names.index(name) for name in ("close on days alike", "after a trigger")]
-    interest = np.where(started, 0.5, 0.04) + np.exp(signals.values[..., telling].max(-1))
-    interest = np.minimum(interest, 1) * is_known
-    kept = dice.random(interest.shape) < interest * HOURS_A_PERSON / max(
-        interest.sum(), HOURS_A_PERSON
-    )
-    yield Hours(Signals(signals.names, signals.values[kept]), started[kept], 1 / interest[kept])
+    telling = [signals.names.index(name) for name in TELLING]
+    odds = np.exp(signals.values[..., telling].max(-1))
+    interest = np.minimum(np.where(started, 0.5, 0.04) + odds, 1) * is_known
+    room = HOURS_A_PERSON / max(interest.sum(), HOURS_A_PERSON)
+    kept = dice.random(interest.shape) < interest * room
+    # Likely hours make the cards. Weighting by the signals alone leaves the fit calibrated.
+    weights = (1 + np.minimum(odds[kept], 4)) / interest[kept]
+    yield Hours(Signals(signals.names, signals.values[kept]), started[kept], weights)

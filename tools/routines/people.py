@@ -41,6 +41,7 @@ KINDS = {
     "one habit": Kind((3, 30), {appointment: (1, 1)}, None, 0.95),
     "few habits": Kind((5, 30), {appointment: (1, 3), weekly: (0, 1), response: (0, 1)}, None, 0.9),
     "one rhythm": Kind((3, 30), {sprints: (0, 1), response: (1, 2), chore: (0, 1)}, None, 0.8),
+    "errands": Kind((4, 12), {appointment: (1, 2), response: (0, 2)}, (1, 8), 0.95),
     "assisted": Kind(
         (10, 40),
         {appointment: (1, 4), weekly: (0, 2), response: (0, 3), sprints: (0, 1), chain: (0, 1)},

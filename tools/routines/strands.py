@@ -41,9 +41,14 @@ def _few_days(dice: Random) -> set[int]:
     return set(dice.sample(range(dice.choice([5, 5, 7])), dice.randint(1, 3)))
 
 
+def _own_or_shared(dice: Random, actions: list[str]) -> str:
+    return dice.choice([f"habit {dice.randrange(1000)}", dice.choice(actions)])
+
+
 def appointment(dice: Random, actions: list[str], *, weekly: bool = False) -> Strand:
     """A class, a stand-up or a pill: one action at one time, kept more or less well."""
-    action, days = dice.choice(actions), (_few_days if weekly else _some_days)(dice)
+    action = dice.choice(actions) if weekly else _own_or_shared(dice, actions)
+    days = _few_days(dice) if weekly else _some_days(dice)
     at, jitter = dice.uniform(6 * 60, 22 * 60), between(dice, 2, 25 if weekly else 50)
     keeps = dice.choice([dice.betavariate(2, 1.5), dice.betavariate(8, 1)])
     drift = between(dice, 1, 8) * (dice.random() < 0.1)
@@ -149,9 +154,9 @@ def roaming(dice: Random, actions: list[str], a_day: float) -> Strand:
 
 def response(dice: Random, actions: list[str]) -> Strand:
     """Rain, the end of a meeting or arriving somewhere, and what the person may do about it."""
-    name, action = f"trigger {dice.randrange(1000)}", dice.choice(actions)
+    name, action = f"trigger {dice.randrange(1000)}", _own_or_shared(dice, actions)
     kinds: list[ActivityKind] = ["cue", "cue", "arrival", "action"]
-    kind, a_day, delay = dice.choice(kinds), between(dice, 0.2, 3), between(dice, 1, 30)
+    kind, a_day, delay = dice.choice(kinds), between(dice, 0.08, 2), between(dice, 1, 30)
     answers = dice.choice([0, dice.random(), dice.betavariate(9, 1), dice.betavariate(9, 1)])
 
     def on(day: int) -> Iterator[Doing]:
@@ -167,7 +172,7 @@ def response(dice: Random, actions: list[str]) -> Strand:
 
 def sprints(dice: Random, actions: list[str]) -> Strand:
     """Pomodoros or sets at the gym: a few of one thing, and then another."""
-    work, rest = f"sprint {dice.randrange(1000)}", dice.choice(actions)
+    work, rest = f"sprint {dice.randrange(1000)}", _own_or_shared(dice, actions)
     length, run, days = dice.uniform(10, 55), dice.randint(2, 4), _some_days(dice)
     at, jitter = dice.uniform(480, 900), between(dice, 3, 120)
     keeps, is_timed = dice.betavariate(6, 1), dice.random() < 0.5

@@ -2,11 +2,12 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from pydantic import BaseModel
 
-from crosspoll_predictor.routines.units import Floats
+from crosspoll_predictor.routines.units import Flags, Floats
 
 Slope = Callable[[Floats], tuple[Floats, Floats]]
 """From weights to the gradient of some outcomes' log likelihood, and its downward curvature."""
@@ -22,9 +23,9 @@ class Evidence(BaseModel):
     """
 
     terms: str = ""
-    """A digest of what the weights multiply."""
+    """A digest of what the weights multiply, and their number."""
     packed: str = ""
-    """The quadratic's gradient at zero, then the rows of its curvature."""
+    """The quadratic's gradient at zero, then the lower triangle of its curvature."""
 
     def weights(self, terms: str, spread: Floats) -> Floats:
         return _likeliest(*self._quadratic(terms, len(spread)), spread)
@@ -33,14 +34,23 @@ class Evidence(BaseModel):
         pull, curvature = self._quadratic(terms, len(spread))
         weights = _likeliest(pull, curvature, spread)
         gradient, bend = slope(weights)
-        rows = np.vstack([fade * pull + gradient + bend @ weights, fade * curvature + bend])
-        self.terms, self.packed = terms, b64encode(rows.astype(_STORED).tobytes()).decode()
+        pull, curvature = fade * pull + gradient + bend @ weights, fade * curvature + bend
+        numbers = np.concatenate([pull, curvature[_triangle(len(spread))]])
+        self.terms = f"{terms}/{len(spread)}"
+        self.packed = b64encode(numbers.astype(_STORED).tobytes()).decode()
 
     def _quadratic(self, terms: str, size: int) -> tuple[Floats, Floats]:
-        if terms != self.terms:
-            return np.zeros(size), np.zeros((size, size))
-        rows = np.frombuffer(b64decode(self.packed), _STORED).astype(float).reshape(-1, size)
-        return rows[0], rows[1:]
+        curvature = np.zeros((size, size))
+        if f"{terms}/{size}" != self.terms:
+            return np.zeros(size), curvature
+        numbers = np.frombuffer(b64decode(self.packed), _STORED).astype(float)
+        curvature[_triangle(size)] = curvature.T[_triangle(size)] = numbers[size:]
+        return numbers[:size], curvature
+
+
+@cache
+def _triangle(size: int) -> Flags:
+    return np.tri(size, dtype=bool)
 
 
 def _likeliest(pull: Floats, curvature: Floats, spread: Floats) -> Floats:

@@ -21,10 +21,10 @@ HOURS_GRADED = 96
 _NEXT, _HOUR = Prior.parse(next_action.TABLE), Prior.parse(within_hour.TABLE)
 # How far one person's weight on each term is expected to lie from zero.
 _NEXT_SPREAD = np.array([0.1, *[0.04] * len(_NEXT.names)])
-_HOUR_SPREAD = np.array([0.1, 0.1, 0.4, *[0.04] * len(_HOUR.names)])
+_HOUR_SPREAD = np.array([0.1, *[0.05] * len(_HOUR.names)])
 _NEXT_HALF_LIFE = 1000
 """In deeds."""
-_HOUR_HALF_LIFE = 90 * DAY
+_HOUR_HALF_LIFE = 45 * DAY
 
 
 class NextForecaster(Evidence):
@@ -84,9 +84,10 @@ def _next_terms(history: History, moment: int) -> tuple[Ints, Floats, Floats]:
 
 def _hour_terms(history: History, moments: Ints, actions: Ints) -> tuple[Floats, Floats]:
     opinion, scaled = _HOUR.opinion(hour_signals(history, moments, actions))
-    # Likely hours are few, but they make the cards, so they have a term to themselves.
-    overall = np.stack([np.ones_like(opinion), opinion, _logistic(2 * opinion + 1)], axis=-1)
-    return opinion, np.concatenate([overall, scaled], axis=-1)
+    # Most of the evidence is from unlikely hours, and says little of the few that make cards.
+    # So the signals' terms give way there to one that only likely hours inform.
+    unlikely = _logistic(-opinion)[..., None] * scaled
+    return opinion, np.concatenate([_logistic(2 * opinion + 1)[..., None], unlikely], axis=-1)
 
 
 def _graded(history: History, moments: Ints, actions: Ints) -> tuple[Floats, Floats, Flags]:

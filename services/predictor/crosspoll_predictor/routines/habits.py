@@ -91,7 +91,7 @@ class Record:
         """Shrunk: a habit is found because it went well, so its record flatters it."""
         ago = np.arange(len(self.hit))[::-1]
         weights = [faded(ago, half_life) for half_life in HALF_LIVES]
-        return sum(float((w @ self.hit + 0.6) / (w.sum() + 1.6)) for w in weights) / len(weights)
+        return sum(float((w @ self.hit + 0.6) / (w.sum() + 1.8)) for w in weights) / len(weights)
 
     @property
     def decay_rate(self) -> float:

@@ -62,7 +62,8 @@ class History:
 
     def next_deed_in(self, moment: Ints) -> Ints:
         clocks = np.append(self._deed_clock, _LANE)
-        return np.minimum(clocks[np.searchsorted(clocks, moment)] - moment, NEVER)
+        wait: Ints = clocks[np.searchsorted(clocks, moment)] - moment
+        return np.minimum(wait, NEVER)
 
     def deeds_in(self, span: int, moment: Ints) -> Ints:
         clocks = self._deed_clock

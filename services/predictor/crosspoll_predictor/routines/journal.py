@@ -116,9 +116,9 @@ class Journal(BaseModel):
         if kept.all():
             return entries
         self.names = dict(pair for pair, keep in zip(self.names.items(), kept, strict=True) if keep)
-        entries = entries[kept[entries["name"]]]
-        entries["name"] = (np.cumsum(kept) - 1)[entries["name"]]
-        return entries
+        left: Entries = entries[kept[entries["name"]]]
+        left["name"] = (np.cumsum(kept) - 1)[left["name"]]
+        return left
 
     def _store(self, entries: Entries) -> None:
         self.newest = int(entries["utc"][-1])
