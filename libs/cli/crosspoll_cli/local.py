@@ -139,7 +139,7 @@ def _attend(client: Client, demo: bool) -> None:
             say(health_line(health))
         if demo or sys.stdout.isatty():
             say("Cards appear here. Ctrl-C stops crosspoll.")
-            for delivery in client.listen(device="up"):
+            for delivery in client.listen(device="up", unattended=True):
                 print_delivery(delivery)
     except ClientError as error:
         logger.warning("this terminal will show no cards", why=str(error))

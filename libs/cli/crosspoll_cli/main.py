@@ -15,8 +15,10 @@ COMMANDS = {
     "Run": {
         "up": ("running", "Run everything on this machine, servers included."),
         "serve": ("running", "Run one service, against servers that are configured."),
+        "service": ("autostart", "Start crosspoll at login, or stop doing so."),
     },
     "Use": {
+        "open": ("browser", "Sign in to the web app."),
         "source": ("sources", "Add, list, sync and remove what crosspoll watches."),
         "import": ("importing", "Learn from past activity or locations."),
         "did": ("learned", "Record something that you did."),
@@ -24,7 +26,12 @@ COMMANDS = {
         "places": ("learned", "List your places, and name them."),
         "model": ("model", "Show whether your model works, and what it has cost."),
         "settings": ("settings", "Show and change your settings."),
-        "listen": ("cards", "Show cards as they arrive."),
+        "channel": ("channels", "Send cards to a phone, a chat or a webhook."),
+        "device": ("devices", "Give a device its own credentials, or revoke them."),
+        "actions": ("actions", "List what cards can run, and allow it."),
+        "token": ("tokens", "List, issue and revoke your tokens, such as a plugin's."),
+        "me": ("account", "Export all that is held about you, or erase it."),
+        "listen": ("listening", "Show cards as they arrive."),
         "cards": ("cards", "List the cards that were sent, or held back."),
         "answer": ("cards", "Accept, dismiss, put off or edit a card."),
         "why": ("why", "Explain a card, or a silence."),
@@ -44,7 +51,7 @@ COMMANDS = {
         "backup": ("backups", "Save the log to a file."),
         "restore": ("backups", "Bring a backup into an empty stack."),
         "expire": ("backups", "Apply retention now. It also runs by itself."),
-        "user": ("users", "Add users and issue their tokens."),
+        "user": ("users", "Add, disable and erase users."),
     },
 }
 

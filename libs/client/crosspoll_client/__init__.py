@@ -1,7 +1,8 @@
 """Talks to a crosspoll gateway, as a device or a plugin."""
 
-from crosspoll_client.client import Client, ClientError, Unreachable
+from crosspoll_client.client import Client
 from crosspoll_client.models import Card, Explanation, Proposal, Source
+from crosspoll_client.transport import ClientError, Unreachable
 from crosspoll_events.cards import Delivery
 
 __all__ = [

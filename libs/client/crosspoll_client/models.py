@@ -90,6 +90,12 @@ class Receipt(Request):
     channel: Name | None = None
     """The channel that the device listens on, if only one."""
     sequence: int = Field(ge=1, lt=2**63)
+    unattended: bool = False
+    """Nobody may be looking at it, so the card goes on to the next channel."""
+
+
+class DeviceZone(Request):
+    timezone: Annotated[str, Field(max_length=100)]
 
 
 class NewSource(Request):
@@ -184,6 +190,11 @@ class CardCost(Model):
     estimated_cost_usd: float
 
 
+class ActionResult(Model):
+    outcome: Literal["running", "done", "failed", "unknown"]
+    report: str = ""
+
+
 class Card(Model):
     """A prediction, and what has become of it."""
 
@@ -209,7 +220,15 @@ class Card(Model):
     based_on: tuple[str, ...]
     tier: str | None
     channels: tuple[str, ...]
+    accept_label: str
+    runs: str
+    """What accepting it would run, in words. Empty if nothing."""
+    result: ActionResult | None
     received_at: AwareDatetime | None
+    """When a device or a push service took it. A delivered card without one reached nobody."""
+    push_problem: str | None
+    """Why a push service last did not take it."""
+    wanted_at: AwareDatetime | None
     seen_at: AwareDatetime | None
     snoozed_until: AwareDatetime | None
     reason: str | None

@@ -38,6 +38,13 @@ class Config(BaseSettings):
     local_files: bool = False
     allow_private_sources: bool = False
     requests_per_minute: int = Field(default=3_000, ge=1)
+    public_url: str = Field(default="", pattern=r"^(https?://[^\s/?#@]+/?)?$")
+    nats_auth_url: SecretStr = _UNSET
+    nats_sys_url: SecretStr = _UNSET
+    nats_issuer_seed: SecretStr = _UNSET
+    device_nats_url: str = ""
+    device_websocket_url: str = ""
+    ntfy_url: str = "https://ntfy.sh"
     monthly_spend_cap_usd: float = Field(default=100, ge=0, le=1_000_000)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     google_calendar_url: str = "https://www.googleapis.com/calendar/v3"

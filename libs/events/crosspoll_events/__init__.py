@@ -2,8 +2,10 @@
 
 from crosspoll_events import (
     accounts,
+    actions,
     activities,
     cards,
+    channels,
     feedback,
     frames,
     places,
@@ -23,8 +25,10 @@ __all__ = [
     "Event",
     "Retention",
     "accounts",
+    "actions",
     "activities",
     "cards",
+    "channels",
     "decode",
     "encode",
     "feedback",

@@ -1,6 +1,6 @@
 """Users, their tokens and their settings. The gateway writes these."""
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.settings import Settings
@@ -15,6 +15,18 @@ class UserAdded(Event):
     """May read the whole log, add users, and add sources on the server's own network."""
 
 
+class UserDisabled(Event):
+    """None of their tokens works, and nothing is read, asked or sent for them."""
+
+    retention = Retention.FOREVER
+
+
+class UserEnabled(Event):
+    """An operator undid that."""
+
+    retention = Retention.FOREVER
+
+
 class TokenIssued(Event):
     """A bearer token now acts as this user."""
 
@@ -23,9 +35,15 @@ class TokenIssued(Event):
     token_hash: str
     """SHA-256, in hexadecimal. The token itself is shown once and kept nowhere."""
     scope: str = "all"
-    """What it may do: `all`, or `source` to push alone. One that is not known allows nothing."""
+    """What it may do: `all`, or the part of a `source`, `device`, `plugin` or `sign_in` link.
+
+    A scope that is not known allows nothing.
+    """
     holder: str = ""
-    """Whose it is within its scope, such as a source's id."""
+    """Whose it is within its scope, such as a source's id or a device's name."""
+    expires_at: AwareDatetime | None = None
+    details: dict[str, str] = Field(default_factory=dict)
+    """What else its scope needs to know, such as a device's channel."""
 
 
 class TokenRevoked(Event):

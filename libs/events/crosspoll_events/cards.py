@@ -9,7 +9,7 @@ from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction
 
 Answer = Literal["accept", "dismiss", "later", "edit"]
-Outcome = Literal["accepted", "rejected", "modified", "expired", "auto_executed"]
+Outcome = Literal["accepted", "rejected", "modified", "expired", "auto_executed", "wanted"]
 RejectionReason = Literal[
     "not_relevant", "bad_timing", "already_done", "wrong_info", "too_obvious", "never_again"
 ]
@@ -39,6 +39,9 @@ class Delivery(Model):
     based_on: tuple[str, ...]
     channel: str = ""
     format: str = ""
+    accept_label: str = "Yes"
+    """What the button for `accept` says, such as "Yes, prepare" or "Undo"."""
+    urgency: str = "soon"
 
 
 class DeliveryRequested(Event):
@@ -99,6 +102,8 @@ class CardReceived(Event):
 
     card_id: str
     channel: str
+    unattended: bool = False
+    """Nobody may be looking at it, so the next channel is tried all the same."""
 
 
 class CardSeen(Event):
@@ -127,6 +132,24 @@ class CardAnswered(Event):
     reason: RejectionReason | None = None
     text: str | None = None
     snooze_min: int | None = None
+    attempt: int | None = None
+    """From a single-use token: it counts only while that delivery is unanswered."""
+
+
+class CardWanted(Event):
+    """The person would have wanted a card that was held back."""
+
+    retention = Retention.PREDICTIONS
+
+    prediction: Prediction
+
+
+class CardRaised(Event):
+    """The router has something of its own to say: a result, a timer or a test."""
+
+    retention = Retention.PREDICTIONS
+
+    prediction: Prediction
 
 
 class CardSnoozed(Event):

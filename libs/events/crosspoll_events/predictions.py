@@ -1,5 +1,6 @@
 """Things worth saying, before any rail has judged them."""
 
+import json
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
@@ -17,6 +18,33 @@ RULE_ENTRY_POINTS = "crosspoll.rules"
 class Action(Model):
     type: Literal["notify", "prepare", "execute", "suggest"] = "notify"
     payload: dict[str, Any] = Field(default_factory=dict)
+    label: str = Field(default="", max_length=24, pattern=r"^[^\p{C}]*$")
+    """What the button says, if not the usual."""
+
+    def call(self) -> tuple[str, dict[str, Any]] | None:
+        """The command that accepting it runs, and its arguments."""
+        if self.type == "prepare":
+            return "prepare", self.payload
+        if self.type == "execute":
+            arguments = self.payload.get("args", {})
+            named = arguments if isinstance(arguments, dict) else {"args": arguments}
+            return str(self.payload.get("command", "")), named
+        return None
+
+    def accept_label(self) -> str:
+        usual = {"notify": "Got it", "prepare": "Yes, prepare", "execute": "Yes, do it"}
+        return self.label or usual.get(self.type, "Yes")
+
+    def in_words(self) -> str:
+        """What would really run, since whoever wrote the card's text may have said otherwise."""
+        if self.type != "execute" or not (call := self.call()):
+            return ""
+        # The short arguments first, so that a long one cannot push them out of sight.
+        pairs = (
+            f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call[1].items()
+        )
+        words = "".join(filter(str.isprintable, " ".join([call[0], *sorted(pairs, key=len)])))
+        return words if len(words) <= 300 else f"{words[:299]}…"
 
 
 class ScoreTerms(Model):
@@ -72,6 +100,10 @@ class Prediction(Model):
     time_critical: bool = False
     may_wake: bool = False
     """It may override quiet hours."""
+    requested: bool = False
+    """The person asked for this very card, so no limit holds it, and it counts against none."""
+    channel: str = ""
+    """Where it must go, if not by the usual route."""
     merge_key: str = ""
     """Predictions with the same one, waiting at the same time, become one card."""
     embedding: Embedding | None = None
@@ -95,11 +127,13 @@ class PredictionProposed(Event):
     action: Action = Action()
     confidence: float
     expires_at: AwareDatetime
+    proposer: str = ""
+    """The plugin whose token it came with. Its keys and topics are its own."""
 
 
-def proposal_id(user: str, key: str) -> str:
+def proposal_id(user: str, key: str, proposer: str = "") -> str:
     """The id of the prediction that a proposal becomes."""
-    return derived_id("proposal", user, key)
+    return derived_id("proposal", user, key, *([proposer] if proposer else ()))
 
 
 class FrameCameDue(Firing):

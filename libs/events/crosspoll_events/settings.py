@@ -85,6 +85,11 @@ class DeliverySettings(Model):
     snooze_min: Minutes = 10
 
 
+class ActionSettings(Model):
+    allow: tuple[str, ...] = ()
+    """The only commands that can ever run unasked."""
+
+
 class FeedbackSettings(Model):
     dpo_export_threshold: Count = 50
     dpo_export_interval_hours: Count = 24
@@ -110,6 +115,7 @@ class Settings(Model):
     reminders: ReminderSettings = ReminderSettings()
     safety: SafetySettings = SafetySettings()
     delivery: DeliverySettings = DeliverySettings()
+    actions: ActionSettings = ActionSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     retention: RetentionSettings = RetentionSettings()
 

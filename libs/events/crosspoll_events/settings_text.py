@@ -115,6 +115,8 @@ def _parse(key: str, text: str) -> object:
         return _addresses(text)
     if key == "prediction.model":
         return _models(text)
+    if key == "actions.allow":
+        return () if text.lower() in _OFF else tuple(dict.fromkeys(re.findall(r"[\w.-]+", text)))
     if key.endswith("_usd"):
         return _micro_dollars(key, text)
     if key.endswith(("_at", ".start", ".end")):

@@ -2,9 +2,9 @@
 
 import base64
 import hmac
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
@@ -16,13 +16,16 @@ from crosspoll_common.checkpoints import read_checkpoints
 from crosspoll_common.resources import Resources
 from crosspoll_events.accounts import TokenIssued
 from crosspoll_events.subjects import event_filter
-from crosspoll_gateway.accounts import OWNER, hash_of
+from crosspoll_gateway.accounts import OWNER
+from crosspoll_gateway.tokens import hash_of
+
+CSRF_HEADER = "X-Crosspoll"
 
 _bearer = HTTPBearer(auto_error=False)
 
 _COUNT_REQUEST = """
     local count = redis.call('INCR', KEYS[1])
-    if count == 1 then redis.call('EXPIRE', KEYS[1], 60) end
+    if count == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end
     return count
 """
 
@@ -34,18 +37,21 @@ class Caller:
     resources: Resources
     scope: str = "all"
     holder: str = ""
+    token_hash: str = ""
+    """Empty for the owner's configured token, which cannot be revoked."""
+    details: Mapping[str, str] = field(default_factory=dict)
 
 
 async def _caller(
     request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Caller:
     resources: Resources = request.app.state.resources
-    token = given.credentials if given else _basic_password(request)
-    caller = await _holder_of(token, resources) if token else None
+    token = given.credentials if given else _basic_password(request) or _session(request)
+    caller = await holder_of(token, resources) if token else None
     if not caller:
         message = "The token is missing or unknown. Send `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-    await _limit_rate(caller)
+    await limit_rate(resources, f"requests:{caller.user}", resources.config.requests_per_minute)
     return caller
 
 
@@ -61,6 +67,8 @@ def allowing(*scopes: str) -> Callable[[Caller], Awaitable[Caller]]:
 
 
 Signed = Annotated[Caller, Depends(allowing())]
+OnDevice = Annotated[Caller, Depends(allowing("device"))]
+Proposing = Annotated[Caller, Depends(allowing("plugin"))]
 Pushing = Annotated[Caller, Depends(allowing("source"))]
 
 
@@ -82,7 +90,21 @@ def _basic_password(request: Request) -> str:
     return ""
 
 
-async def _holder_of(token: str, resources: Resources) -> Caller | None:
+def session_cookie(resources: Resources) -> str:
+    """Browsers share cookies between ports, so each stack's has a name of its own."""
+    return f"crosspoll-{resources.log.identity[:8]}"
+
+
+def _session(request: Request) -> str:
+    """Another site can make a browser send the cookie, but not this header: we allow no CORS."""
+    token = request.cookies.get(session_cookie(request.app.state.resources), "")
+    is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    if token and not (is_ours and CSRF_HEADER in request.headers):
+        raise HTTPException(403, f"With a cookie, send the header {CSRF_HEADER} from our own page.")
+    return token
+
+
+async def holder_of(token: str, resources: Resources) -> Caller | None:
     owner_token = resources.config.owner_token.get_secret_value()
     if owner_token and hmac.compare_digest(hash_of(token), hash_of(owner_token)):
         return Caller(OWNER, True, resources)
@@ -94,15 +116,18 @@ async def _holder_of(token: str, resources: Resources) -> Caller | None:
 
 async def _look_up(token: str, resources: Resources) -> Caller | None:
     row = await resources.postgres.fetchrow(
-        """
-        SELECT user_id, operator, scope, holder
-        FROM gateway.tokens JOIN gateway.users USING (user_id)
-        WHERE tokens.id = $1 AND revoked_at IS NULL
-        """,
-        hash_of(token),
+        "SELECT * FROM gateway.valid_tokens WHERE id = $1", hash_of(token)
     )
     if row:
-        return Caller(row["user_id"], row["operator"], resources, row["scope"], row["holder"])
+        return Caller(
+            row["user_id"],
+            row["operator"],
+            resources,
+            row["scope"],
+            row["holder"],
+            row["id"],
+            row["details"],
+        )
     return None
 
 
@@ -117,11 +142,21 @@ async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:
             raise HTTPException(503, "Tokens are still being read from the log. Try again shortly.")
 
 
-async def _limit_rate(caller: Caller) -> None:
-    most, count = caller.resources.config.requests_per_minute, 0
+async def limit_rate(resources: Resources, what: str, most: int, seconds: int = 60) -> None:
+    """Count one more of `what`, among all replicas, and refuse if that is too many."""
+    count = 0
     with suppress(RedisError, OSError):  # An answer matters more than this limit.
-        key = f"crosspoll:{caller.resources.log.identity}:requests:{caller.user}"
-        count = await caller.resources.redis.eval(_COUNT_REQUEST, 1, key)
+        key = f"crosspoll:{resources.log.identity}:{what}"
+        count = await resources.redis.eval(_COUNT_REQUEST, 1, key, str(seconds))
     if count > most:
-        message = f"That is over {most} requests in a minute. Wait, then try again."
-        raise HTTPException(429, message, {"Retry-After": "60"})
+        period = "a minute" if seconds == 60 else f"{seconds // 60} minutes"
+        message = f"That is over {most} requests in {period}. Wait, then try again."
+        raise HTTPException(429, message, {"Retry-After": str(seconds)})
+
+
+async def is_still_valid(caller: Caller) -> bool:
+    """For a response that outlasts its request."""
+    query = "SELECT true FROM gateway.valid_tokens WHERE id = $1"
+    return not caller.token_hash or bool(
+        await caller.resources.postgres.fetchval(query, caller.token_hash)
+    )

@@ -1,23 +1,19 @@
 """Users and their settings. Both are read from the log itself, so a change is seen at once."""
 
-import hashlib
-import secrets
 from collections.abc import Collection, Mapping
 
 from crosspoll_common.errors import Problem
 from crosspoll_common.records import Record
 from crosspoll_common.resources import Resources
-from crosspoll_events.accounts import SettingsChanged, TokenIssued, TokenRevoked, UserAdded
+from crosspoll_events.accounts import SettingsChanged, UserAdded
 from crosspoll_events.envelope import EventFromTheFuture, UnreadableEvent
 from crosspoll_events.settings_text import known_keys, resolve
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
-from crosspoll_gateway.inbox import submit, submit_if_last_is, taken_in
+from crosspoll_gateway.inbox import submit_if_last_is
 
 OWNER = "owner"
-
-
-def hash_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+DEVICE_ZONE = "device.timezone"
+"""Among a user's overrides: the zone that a device last reported. Their own choice wins."""
 
 
 async def add_user(resources: Resources, name: str, *, operator: bool) -> bool:
@@ -27,25 +23,6 @@ async def add_user(resources: Resources, name: str, *, operator: bool) -> bool:
     added = await submit_if_last_is(resources, name, UserAdded(operator=operator), 0)
     await change_settings(resources, name)
     return added is not None
-
-
-async def issue_token(resources: Resources, user: str, scope: str = "all", holder: str = "") -> str:
-    token = f"cp_{secrets.token_urlsafe(32)}"
-    issued = TokenIssued(token_hash=hash_of(token), scope=scope, holder=holder)
-    await taken_in(resources, "gateway", user, await submit(resources, user, issued))
-    return token
-
-
-async def revoke_tokens(resources: Resources, user: str, scope: str, holder: str) -> None:
-    for row in await resources.postgres.fetch(
-        """
-        SELECT id FROM gateway.tokens
-        WHERE (user_id, scope, holder) = ($1, $2, $3) AND revoked_at IS NULL
-        """,
-        *(user, scope, holder),
-    ):
-        revoked = TokenRevoked(token_hash=row["id"])
-        await taken_in(resources, "gateway", user, await submit(resources, user, revoked))
 
 
 async def user_exists(resources: Resources, name: str) -> bool:
@@ -85,7 +62,9 @@ async def follow_defaults(resources: Resources) -> None:
 def _resolved(resources: Resources, overrides: dict[str, str]) -> SettingsChanged:
     # A key that this release does not know is kept for the one that does.
     usable = {key: text for key, text in overrides.items() if key in known_keys()}
-    return SettingsChanged(settings=resolve(resources.config.defaults, usable), overrides=overrides)
+    followed = {"timezone": overrides[DEVICE_ZONE]} if DEVICE_ZONE in overrides else {}
+    settings = resolve(resources.config.defaults, followed, usable)
+    return SettingsChanged(settings=settings, overrides=overrides)
 
 
 async def _last_settings(resources: Resources, user: str) -> tuple[int, SettingsChanged | None]:

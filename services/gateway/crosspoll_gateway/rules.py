@@ -4,11 +4,19 @@ from collections.abc import Iterator
 
 from crosspoll_common.projection import Change, Table
 from crosspoll_common.rules import Rules, State
-from crosspoll_events.accounts import TokenIssued, TokenRevoked, UserAdded
+from crosspoll_events.accounts import (
+    TokenIssued,
+    TokenRevoked,
+    UserAdded,
+    UserDisabled,
+    UserEnabled,
+)
 from crosspoll_events.envelope import Envelope, Retention
 
-USERS = Table("users", ("operator",), Retention.FOREVER)
-TOKENS = Table("tokens", ("scope", "holder", "revoked_at"), Retention.FOREVER)
+USERS = Table("users", ("operator", "disabled_at"), Retention.FOREVER)
+TOKENS = Table(
+    "tokens", ("scope", "holder", "expires_at", "details", "revoked_at"), Retention.FOREVER
+)
 
 
 class GatewayState(State):
@@ -19,8 +27,18 @@ def project(event: Envelope) -> Iterator[Change]:
     match data := event.data:
         case UserAdded():
             yield USERS.put(event.user, operator=data.operator)
+        case UserDisabled():
+            yield USERS.patch(event.user, disabled_at=event.time)
+        case UserEnabled():
+            yield USERS.patch(event.user, disabled_at=None)
         case TokenIssued():
-            yield TOKENS.put(data.token_hash, scope=data.scope, holder=data.holder)
+            yield TOKENS.put(
+                data.token_hash,
+                scope=data.scope,
+                holder=data.holder,
+                expires_at=data.expires_at,
+                details=data.details,
+            )
         case TokenRevoked():
             yield TOKENS.patch(data.token_hash, revoked_at=event.time)
 
@@ -28,7 +46,7 @@ def project(event: Envelope) -> Iterator[Change]:
 RULES = Rules(
     name="gateway",
     state=GatewayState,
-    consumes={TokenIssued, TokenRevoked, UserAdded},
+    consumes={TokenIssued, TokenRevoked, UserAdded, UserDisabled, UserEnabled},
     evolve=lambda state, event: None,
     tables=(USERS, TOKENS),
     project=project,

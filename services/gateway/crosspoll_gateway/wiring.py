@@ -1,6 +1,6 @@
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from fastapi import FastAPI
 
@@ -8,19 +8,9 @@ from crosspoll_common.deliveries import CURSORS
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
-from crosspoll_gateway import accounts, retention
+from crosspoll_gateway import accounts, devices, erasure, retention, web
 from crosspoll_gateway.http import BodyLimit, explain_errors
-from crosspoll_gateway.routes import (
-    cards,
-    deliveries,
-    events,
-    learned,
-    model,
-    observations,
-    operating,
-    settings,
-    sources,
-)
+from crosspoll_gateway.routes import ROUTES
 from crosspoll_gateway.rules import RULES, GatewayState
 
 
@@ -35,17 +25,13 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
         app.state.resources, app.state.cursors = resources, cursors
         app.add_middleware(BodyLimit)
         explain_errors(app)
-        for part in (
-            cards,
-            deliveries,
-            sources,
-            observations,
-            learned,
-            model,
-            settings,
-            events,
-            operating,
-        ):
-            app.include_router(part.routes, prefix="/v1")
+        for routes in ROUTES:
+            app.include_router(routes, prefix="/v1")
+        web.mount(app)
 
-    yield Service(RULES, mount=mount, background=partial(retention.run_daily, resources))
+    async def background() -> None:
+        async with asyncio.TaskGroup() as group:
+            for chore in (retention.run_daily, erasure.sweep_for_ever, devices.attend):
+                group.create_task(chore(resources))
+
+    yield Service(RULES, mount=mount, background=background)

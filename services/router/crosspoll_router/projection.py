@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from crosspoll_common.projection import Change, Table
+from crosspoll_events.actions import ActionEnded, ActionRequested
 from crosspoll_events.cards import (
     CardClosed,
     CardReceived,
     CardRevised,
     CardSeen,
     CardSnoozed,
+    CardWanted,
     CardWithdrawn,
     DeliveryLapsed,
     DeliveryPublished,
     DeliveryRequested,
 )
+from crosspoll_events.channels import PushEnded
 from crosspoll_events.envelope import Envelope, Retention
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
@@ -38,6 +41,10 @@ CARDS = Table(
         "seen_at",
         "snoozed_until",
         "responded_at",
+        "attempt",
+        "push_problem",
+        "wanted_at",
+        "result",
     ),
     Retention.PREDICTIONS,
 )
@@ -69,6 +76,7 @@ def _requested(event: Envelope[DeliveryRequested]) -> Iterator[Change]:
         yield CARDS.patch(
             data.delivery.card_id,
             stage="open",
+            attempt=data.attempt,
             channels=[target.channel for target in data.targets],
             snoozed_until=None,
             reason=None,
@@ -119,6 +127,29 @@ def _closed(event: Envelope[CardClosed]) -> Iterator[Change]:
     yield CARDS.patch(
         data.card_id, stage=data.outcome, responded_at=responded_at, snoozed_until=None
     )
+    if data.outcome == "auto_executed":  # Its announcement is what goes to a device.
+        yield CARDS.patch(data.card_id, delivered_at=event.time, received_at=event.time)
+
+
+def _pushed(event: Envelope[PushEnded]) -> Iterator[Change]:
+    data = event.data
+    if data.kind == "card" and data.outcome == "taken":
+        yield CARDS.patch(data.card_id, received_at=event.time)
+    elif data.kind == "card":
+        yield CARDS.patch(data.card_id, push_problem=f"{data.channel}: {data.problem}")
+
+
+def _wanted(event: Envelope[CardWanted]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.prediction.id, wanted_at=event.time)
+
+
+def _running(event: Envelope[ActionRequested]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.card_id, result={"outcome": "running"})
+
+
+def _ran(event: Envelope[ActionEnded]) -> Iterator[Change]:
+    data = event.data
+    yield CARDS.patch(data.card_id, result={"outcome": data.outcome, "report": data.report})
 
 
 def _new_row(event: Envelope, prediction: Prediction, **columns: object) -> Change:
@@ -146,6 +177,10 @@ _CHANGES: dict[str, Callable[[Envelope[Any]], Iterable[Change]]] = {
     CardRevised.name: _revised,
     CardWithdrawn.name: _withdrawn,
     CardClosed.name: _closed,
+    CardWanted.name: _wanted,
+    PushEnded.name: _pushed,
+    ActionRequested.name: _running,
+    ActionEnded.name: _ran,
 }
 
 

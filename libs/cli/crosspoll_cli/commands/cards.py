@@ -1,14 +1,12 @@
-"""cards, listen and answer."""
+"""cards and answer."""
 
-import signal
-import sys
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import typer
 
 from crosspoll_cli.connection import gateway
-from crosspoll_cli.output import AsJson, print_cards, print_delivery, print_json, say, when
+from crosspoll_cli.output import AsJson, print_cards, print_json, say, when
 from crosspoll_client import Card
 from crosspoll_events.cards import Answer, RejectionReason
 
@@ -37,25 +35,6 @@ def cards(
             print_cards(found, ZoneInfo(client.me().timezone))
         else:
             say("Nothing was held back." if held_back else "No cards yet.")
-
-
-@app.command()
-def listen(
-    channel: Annotated[
-        str | None, typer.Option(help="Be the device on one channel, such as watch or macos.")
-    ] = None,
-    device: Annotated[
-        str, typer.Option(help="Each name catches up from where it left off.")
-    ] = "cli",
-    as_json: AsJson = False,
-) -> None:
-    """Show cards as they arrive, starting with those that were missed and are still useful."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with gateway() as client:
-        if not as_json:
-            say(f"Listening as {client.me().user}. Ctrl-C stops.")
-        for delivery in client.listen(device=device, channel=channel):
-            (print_json if as_json else print_delivery)(delivery)
 
 
 @app.command()

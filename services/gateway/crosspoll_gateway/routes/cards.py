@@ -2,10 +2,11 @@
 
 from datetime import timedelta
 from typing import Annotated, Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
 
+from crosspoll_client.fields import Name
 from crosspoll_client.models import (
     Card,
     Explanation,
@@ -19,7 +20,14 @@ from crosspoll_client.models import (
 )
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
-from crosspoll_events.cards import CardAnswered, CardQuestioned, CardSeen, DeliveryRequested
+from crosspoll_events.cards import (
+    CardAnswered,
+    CardQuestioned,
+    CardSeen,
+    CardWanted,
+    DeliveryRequested,
+)
+from crosspoll_events.channels import TestCardRequested
 from crosspoll_events.envelope import Event, Origin
 from crosspoll_events.predictions import (
     Prediction,
@@ -28,7 +36,7 @@ from crosspoll_events.predictions import (
     proposal_id,
 )
 from crosspoll_events.verdicts import TopicUnmuted
-from crosspoll_gateway.access import Caller, Signed
+from crosspoll_gateway.access import Caller, OnDevice, Proposing, Signed, limit_rate
 from crosspoll_gateway.inbox import rebuilt, submit, taken_in
 from crosspoll_gateway.presenting import present
 
@@ -37,7 +45,8 @@ routes = APIRouter(tags=["cards"])
 PROPOSAL_LASTS = timedelta(hours=1)
 PROPOSAL_LASTS_AT_MOST = timedelta(days=7)
 SHORTEST_PREFIX = 4
-_ANSWERED = ("accepted", "rejected", "modified")
+TEST_CARDS_AN_HOUR = 20
+_ANSWERED = ("accepted", "rejected", "modified", "auto_executed")
 
 Row = dict[str, Any]
 
@@ -48,7 +57,7 @@ async def _cards(caller: Caller, condition: str, *values: object) -> list[Row]:
         return [dict(row) for row in await views.fetch(query, caller.user, *values)]
 
 
-async def _row(caller: Signed, card_id: Annotated[str, Path(max_length=100)]) -> Row:
+async def _row(caller: OnDevice, card_id: Annotated[str, Path(max_length=100)]) -> Row:
     """The caller's own card, by its id or the start of it. Anyone else's does not exist."""
     prefix, rows = card_id.strip().lower(), []
     if len(prefix) >= SHORTEST_PREFIX and prefix.replace("-", "").isalnum():
@@ -90,7 +99,7 @@ async def list_cards(
 
 
 @routes.get("/cards/{card_id}")
-async def get_card(row: OwnCard) -> Card:
+async def get_card(_: Signed, row: OwnCard) -> Card:
     return present(row)
 
 
@@ -125,7 +134,7 @@ async def explain_card(caller: Signed, row: OwnCard) -> Explanation:
 
 
 @routes.post("/cards/{card_id}/seen", status_code=204)
-async def mark_seen(caller: Signed, row: OwnCard, sighting: Sighting | None = None) -> None:
+async def mark_seen(caller: OnDevice, row: OwnCard, sighting: Sighting | None = None) -> None:
     if row["stage"] not in ("open", "snoozed"):
         return
     if not row["seen_at"]:
@@ -135,7 +144,7 @@ async def mark_seen(caller: Signed, row: OwnCard, sighting: Sighting | None = No
 
 
 @routes.post("/cards/{card_id}/answer")
-async def answer_card(caller: Signed, row: OwnCard, reply: Reply, response: Response) -> Card:
+async def answer_card(caller: OnDevice, row: OwnCard, reply: Reply, response: Response) -> Card:
     """The first accept, dismiss or edit stands. 202 means logged, but not yet in the card."""
     if row["stage"] in ("held", "suppressed", "withdrawn"):
         raise HTTPException(409, f"That card is not open to answers: {row['explanation']}.")
@@ -154,10 +163,32 @@ async def answer_card(caller: Signed, row: OwnCard, reply: Reply, response: Resp
     return present(await _row(caller, row["id"]))
 
 
+@routes.post("/cards/{card_id}/wanted")
+async def want_card(caller: Signed, row: OwnCard) -> Card:
+    """Of a card that was held back: "I'd have wanted this". It is feedback, and sends nothing."""
+    if row["delivered_at"]:
+        raise HTTPException(409, "That card was sent. Answer it instead.")
+    if not row["wanted_at"]:
+        wanted = CardWanted(prediction=Prediction.model_validate(row["prediction"]))
+        sequence = await _submit_about(caller, row, wanted)
+        await taken_in(caller.resources, "router", caller.user, sequence)
+    return present(await _row(caller, row["id"]))
+
+
+@routes.post("/test-cards", status_code=202)
+async def send_test_card(caller: Signed, channel: Name | None = None) -> Proposed:
+    """It comes at once, at any hour, to `channel` or by the usual route."""
+    await limit_rate(caller.resources, f"test-cards:{caller.user}", TEST_CARDS_AN_HOUR, 3_600)
+    test = TestCardRequested(card_id=str(uuid4()), channel=channel or "")
+    await submit(caller.resources, caller.user, test)
+    return Proposed(id=test.card_id)
+
+
 @routes.post("/predictions", status_code=202)
-async def propose(caller: Signed, proposal: Proposal) -> Proposed:
+async def propose(caller: Proposing, proposal: Proposal) -> Proposed:
     """Ask for a card. It is scored, and goes through the same rails as any suggestion."""
-    now, prediction_id = clock.now(), proposal_id(caller.user, proposal.key)
+    proposer = caller.holder if caller.scope == "plugin" else ""
+    now, prediction_id = clock.now(), proposal_id(caller.user, proposal.key, proposer)
     async with rebuilt(caller.resources, "predictor", caller.user, PredictionsMade) as views:
         known = await views.fetchval(
             "SELECT true FROM predictor.predictions_v1 WHERE user_id = $1 AND id = $2",
@@ -168,7 +199,8 @@ async def propose(caller: Signed, proposal: Proposal) -> Proposed:
         if expires_at <= now:
             raise Problem("expiresAt is in the past. Give a time at which it will still be useful.")
         fields = dict(proposal) | {"expires_at": expires_at, "topic": proposal.topic or ""}
-        await submit(caller.resources, caller.user, PredictionProposed.model_validate(fields))
+        proposed = PredictionProposed.model_validate(fields | {"proposer": proposer})
+        await submit(caller.resources, caller.user, proposed)
     return Proposed(id=prediction_id)
 
 

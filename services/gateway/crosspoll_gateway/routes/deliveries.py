@@ -100,7 +100,11 @@ async def acknowledge(caller: Signed, request: Request, receipt: Receipt) -> Non
         key = _cursor_key(caller, receipt.device, receipt.channel)
         if receipt.sequence > await _read_cursor(cursors, key):
             if delivery.kind != "withdraw":
-                received = CardReceived(card_id=delivery.card_id, channel=delivery.channel)
+                received = CardReceived(
+                    card_id=delivery.card_id,
+                    channel=delivery.channel,
+                    unattended=receipt.unattended,
+                )
                 await submit(resources, caller.user, received)
             # Last, or the retry of a receipt that failed half-way would seem to be a repeat.
             await cursors.put(key, b"%d" % receipt.sequence)

@@ -6,8 +6,6 @@ from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 
-from crosspoll_client.fields import Name
-from crosspoll_client.models import Credentials, NewUser
 from crosspoll_client.operating import Expiry, Finding, ParkedChoice, ParkedEvent, Released, Status
 from crosspoll_common import clock, operations, requests
 from crosspoll_common.backups import backup_lines
@@ -16,7 +14,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import SERVICES
 from crosspoll_events.runtime import ParkedEventRetried, ParkedEventSkipped
-from crosspoll_gateway import accounts, retention
+from crosspoll_gateway import retention
 from crosspoll_gateway.access import Operator
 from crosspoll_gateway.doctor import examine
 from crosspoll_gateway.http import JsonLines
@@ -24,21 +22,6 @@ from crosspoll_gateway.inbox import submit, taken_in
 from crosspoll_gateway.status import parked_events, status
 
 routes = APIRouter(tags=["operating"])
-
-
-@routes.post("/users", status_code=201)
-async def add_user(caller: Operator, new: NewUser) -> Credentials:
-    """The token is shown this once."""
-    if not await accounts.add_user(caller.resources, new.name, operator=new.operator):
-        raise HTTPException(409, f"There is already a user {new.name}. Choose another name.")
-    return await issue_token(caller, new.name)
-
-
-@routes.post("/users/{user}/tokens", status_code=201)
-async def issue_token(caller: Operator, user: Name) -> Credentials:
-    if not await accounts.user_exists(caller.resources, user):
-        raise HTTPException(404, f"There is no user {user}. `crosspoll user add` makes one.")
-    return Credentials(user=user, token=await accounts.issue_token(caller.resources, user))
 
 
 @routes.get("/status")

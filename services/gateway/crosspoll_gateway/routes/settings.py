@@ -2,18 +2,18 @@
 
 from fastapi import APIRouter
 
-from crosspoll_client.models import Identity, SettingsEdit, UserSettings
+from crosspoll_client.models import DeviceZone, Identity, SettingsEdit, UserSettings
 from crosspoll_common.errors import Problem
 from crosspoll_events.accounts import SettingsChanged
-from crosspoll_events.settings_text import checked, describe, known_keys
-from crosspoll_gateway.access import Signed
-from crosspoll_gateway.accounts import change_settings, settings_of
+from crosspoll_events.settings_text import checked, describe, known_keys, zone_name
+from crosspoll_gateway.access import OnDevice, Signed
+from crosspoll_gateway.accounts import DEVICE_ZONE, change_settings, settings_of
 
 routes = APIRouter(tags=["settings"])
 
 
 @routes.get("/me")
-async def identify(caller: Signed) -> Identity:
+async def identify(caller: OnDevice) -> Identity:
     return Identity(
         user=caller.user,
         operator=caller.operator,
@@ -40,6 +40,12 @@ async def edit_settings(caller: Signed, edit: SettingsEdit) -> UserSettings:
     return _present(await change_settings(caller.resources, caller.user, values, reset))
 
 
+@routes.put("/zone", status_code=204)
+async def report_zone(caller: OnDevice, zone: DeviceZone) -> None:
+    """Where a device is. The person's zone follows it, unless they have set `timezone`."""
+    await change_settings(caller.resources, caller.user, {DEVICE_ZONE: zone_name(zone.timezone)})
+
+
 def _keys_under(name: str) -> list[str]:
     if keys := [key for key in known_keys() if key == name or key.startswith(f"{name}.")]:
         return keys
@@ -47,4 +53,5 @@ def _keys_under(name: str) -> list[str]:
 
 
 def _present(current: SettingsChanged) -> UserSettings:
-    return UserSettings(values=describe(current.settings), chosen=tuple(current.overrides))
+    chosen = tuple(key for key in current.overrides if key != DEVICE_ZONE)
+    return UserSettings(values=describe(current.settings), chosen=chosen)

@@ -18,7 +18,6 @@ from crosspoll_events.sources import (
     Via,
 )
 from crosspoll_gateway.access import Signed
-from crosspoll_gateway.accounts import issue_token, revoke_tokens
 from crosspoll_gateway.sources import (
     describe,
     push_source,
@@ -27,6 +26,7 @@ from crosspoll_gateway.sources import (
     sources_of,
     tell_collector,
 )
+from crosspoll_gateway.tokens import issue_token, revoke_tokens
 from crosspoll_gateway.uploads import discard_uploads, uploads_in_use
 
 routes = APIRouter(tags=["sources"])

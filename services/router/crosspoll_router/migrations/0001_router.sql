@@ -20,11 +20,32 @@ CREATE TABLE cards (
     seen_at         timestamptz,
     snoozed_until   timestamptz,
     responded_at    timestamptz,
+    attempt         integer,
+    push_problem    text,
+    wanted_at       timestamptz,
+    -- Of its action.
+    result          jsonb,
     PRIMARY KEY (user_id, id)
 );
 
 CREATE VIEW cards_v1 AS
 SELECT user_id, id, time, prediction::jsonb, made_at, event_id, correlation_id, stage, tier,
        merged_into, reason, explanation, channels, delivered_at, received_at, seen_at,
-       snoozed_until, responded_at
+       snoozed_until, responded_at, attempt, push_problem, wanted_at, result
 FROM cards;
+
+CREATE VIEW channels_v1 AS
+SELECT user_id,
+       key AS channel,
+       value #>> '{pairing,kind}' AS kind,
+       value #>> '{pairing,label}' AS label,
+       value #>> '{pairing,carries}' AS carries,
+       value #>> '{pairing,sealedOptions}' AS sealed_options,
+       (value #>> '{pairing,trusted}')::boolean AS trusted,
+       (value ->> 'taken_at')::timestamptz AS taken_at,
+       value ->> 'problem' AS problem,
+       (value ->> 'gone')::boolean AS gone
+FROM states, json_each(state -> 'channels');
+
+CREATE VIEW approvals_v1 AS
+SELECT user_id, json_array_elements_text(state -> 'approved') AS command FROM states;

@@ -1,0 +1,7 @@
+"""What cards may run."""
+
+from crosspoll_client.transport import Transport
+
+
+class ActionsApi(Transport):
+    pass

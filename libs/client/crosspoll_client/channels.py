@@ -1,0 +1,7 @@
+"""Push channels."""
+
+from crosspoll_client.transport import Transport
+
+
+class ChannelsApi(Transport):
+    pass

@@ -1,0 +1,7 @@
+"""Devices and their credentials."""
+
+from crosspoll_client.transport import Transport
+
+
+class DevicesApi(Transport):
+    pass

@@ -1,0 +1,5 @@
+"""What cards may run."""
+
+from fastapi import APIRouter
+
+routes = APIRouter(tags=["actions"])

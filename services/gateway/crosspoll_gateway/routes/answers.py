@@ -1,0 +1,5 @@
+"""Answers by single-use token."""
+
+from fastapi import APIRouter
+
+routes = APIRouter(tags=["answers"])

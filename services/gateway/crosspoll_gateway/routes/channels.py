@@ -1,0 +1,5 @@
+"""Push channels."""
+
+from fastapi import APIRouter
+
+routes = APIRouter(tags=["channels"])

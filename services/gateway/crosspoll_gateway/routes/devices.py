@@ -1,0 +1,5 @@
+"""Devices and their credentials."""
+
+from fastapi import APIRouter
+
+routes = APIRouter(tags=["devices"])
