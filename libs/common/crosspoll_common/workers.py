@@ -17,7 +17,7 @@ from crosspoll_events.envelope import Envelope, new_input
 logger = structlog.get_logger()
 
 JOBS_AT_ONCE = 128
-JOBS_AT_ONCE_FOR_A_USER = 3
+JOBS_AT_ONCE_FOR_A_USER = 8
 LONGEST_PAUSE_SECONDS = 30
 
 
