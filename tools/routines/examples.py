@@ -61,8 +61,7 @@ def _hours(history: History, dice: np.random.Generator) -> Iterator[Hours]:
     started = history.around(actions, moments[:, None])[1] < HOUR
 
     # Nearly all hours are plainly empty. Those are thinned, and the rest weighted to make up.
-    telling = [signals.names.index(name) for name in TELLING]
-    odds = np.exp(signals.values[..., telling].max(-1))
+    odds = np.exp(np.max([signals[name] for name in TELLING], axis=0))
     interest = np.minimum(np.where(started, 0.5, 0.04) + odds, 1) * is_known
     room = HOURS_A_PERSON / max(interest.sum(), HOURS_A_PERSON)
     kept = dice.random(interest.shape) < interest * room

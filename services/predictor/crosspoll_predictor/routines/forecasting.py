@@ -11,9 +11,11 @@ from crosspoll_predictor.routines.history import History
 from crosspoll_predictor.routines.next_action import next_signals, position_of
 from crosspoll_predictor.routines.prior import Prior
 from crosspoll_predictor.routines.priors import next_action, within_hour
+from crosspoll_predictor.routines.signals import Signals
 from crosspoll_predictor.routines.units import DAY, HOUR, Flags, Floats, Ints
 from crosspoll_predictor.routines.within_hour import hour_signals
 
+STEADY, HIGHEST_FLOOR = 0.7, 0.72
 MOST_WATCHED = 24
 HOURS_GRADED = 96
 """At one review. Later hours of a long silence have nothing more to teach."""
@@ -45,8 +47,10 @@ class HourForecaster(Evidence):
     """Whether an action starts within an hour: a logistic model."""
 
     def chances(self, history: History, moments: Ints, actions: Ints) -> Floats:
-        opinion, terms = _hour_terms(history, moments, actions)
-        return _logistic(opinion + terms @ self.weights(_HOUR.digest, _HOUR_SPREAD))
+        signals = hour_signals(history, moments, actions)
+        opinion, terms = _hour_terms(signals)
+        chances = _logistic(opinion + terms @ self.weights(_HOUR.digest, _HOUR_SPREAD))
+        return np.where(chances >= 0.5, np.maximum(chances, _steady_record(signals)), chances)
 
     def learn(self, history: History, habits: Sequence[Habit], start: int, end: int) -> None:
         """Grades the hours that closed from `start` to `end`: the clock's, and the habits'."""
@@ -82,8 +86,21 @@ def _next_terms(history: History, moment: int) -> tuple[Ints, Floats, Floats]:
     return names, opinion, np.column_stack([opinion, scaled])
 
 
-def _hour_terms(history: History, moments: Ints, actions: Ints) -> tuple[Floats, Floats]:
-    opinion, scaled = _HOUR.opinion(hour_signals(history, moments, actions))
+def _steady_record(signals: Signals) -> Floats:
+    """A cautious reading of a long, good and unbroken record at this time of day, or else 0.
+
+    It is a floor for a likely action, so that the card for a steady habit does not come and go
+    with weak signals.
+    """
+    hits, misses = np.exp(signals["hits on days alike"]), np.exp(signals["misses on days alike"])
+    record = hits / (hits + misses + 1.6)
+    is_unbroken = signals["misses running on days alike"] < np.log1p(1.5)
+    is_due = signals["times in the last 3 hours"] == 0
+    return np.minimum(record, HIGHEST_FLOOR) * ((record >= STEADY) & is_unbroken & is_due)
+
+
+def _hour_terms(signals: Signals) -> tuple[Floats, Floats]:
+    opinion, scaled = _HOUR.opinion(signals)
     # Most of the evidence is from unlikely hours, and says little of the few that make cards.
     # So the signals' terms give way there to one that only likely hours inform.
     unlikely = _logistic(-opinion)[..., None] * scaled
@@ -91,7 +108,7 @@ def _hour_terms(history: History, moments: Ints, actions: Ints) -> tuple[Floats,
 
 
 def _graded(history: History, moments: Ints, actions: Ints) -> tuple[Floats, Floats, Flags]:
-    opinion, terms = _hour_terms(history, moments, actions)
+    opinion, terms = _hour_terms(hour_signals(history, moments, actions))
     started = history.around(actions, moments[:, None])[1] < HOUR
     is_known = history.count(actions, history.clock[:1], moments[:, None]) >= 3
     return opinion[is_known], terms[is_known], started[is_known]

@@ -25,6 +25,9 @@ class Signals:
             values[..., column] = value
         return cls(tuple(name for name, _ in signals), values)
 
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[..., self.names.index(name)]
+
 
 def regularity(history: History, moment: Ints) -> Iterator[Signal]:
     """How closely this person's life repeats itself, and whether it still does."""
@@ -45,5 +48,5 @@ def share(
 
 
 def log_odds(probability: Floats) -> Floats:
-    odds: Floats = (probability + 0.002) / (1.002 - probability)
-    return np.log(odds)
+    odds: Floats = np.log((probability + 0.002) / (1.002 - probability))
+    return odds

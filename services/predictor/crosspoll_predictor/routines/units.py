@@ -59,5 +59,5 @@ def bell(distance: Ints | Floats, width: float) -> Floats:
 
 def log_span(span: Ints) -> Floats:
     """A duration on the scale where 5 and 15 minutes differ about as 5 and 15 hours do."""
-    hours: Floats = (span.astype(np.float32) + MINUTE) / np.float32(HOUR)
-    return np.log(hours)
+    scaled: Floats = np.log((span.astype(np.float32) + MINUTE) / np.float32(HOUR))
+    return scaled

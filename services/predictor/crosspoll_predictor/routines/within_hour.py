@@ -167,7 +167,7 @@ def _after_recent_triggers(
     history: History, now: Ints, actions: Ints, since_now: Ints, base: Floats
 ) -> Iterator[Signal]:
     """What the most telling of the last few cues, arrivals and deeds has led to."""
-    best, times = base.copy(), np.zeros_like(base)
+    best, hits, misses = base.copy(), np.zeros_like(base), np.zeros_like(base)
     newest = np.searchsorted(history.clock, now) - 1
     for rows in newest - np.arange(TRIGGERS)[:, None, None]:
         live = np.flatnonzero(
@@ -180,10 +180,12 @@ def _after_recent_triggers(
         answered = since_now[live] < now[live] - history.clock[rows[live]]
         weights = weights * ((since < then - start) == answered[..., None])
         followed = share(weights, wait < HOUR, base[live], 1.5)
-        times[live] = np.where(followed > best[live], weights.sum(-1), times[live])
+        for tally, outcome in (hits, wait < HOUR), (misses, wait >= HOUR):
+            tally[live] = np.where(followed > best[live], (weights * outcome).sum(-1), tally[live])
         best[live] = np.maximum(followed, best[live])
     yield "after a trigger", log_odds(best)
-    yield "times after that trigger", np.log1p(times)
+    yield "hits after that trigger", np.log(hits + 0.3)
+    yield "misses after that trigger", np.log(misses + 0.3)
 
 
 def _earlier_times(history: History, row: Ints, now: Ints) -> tuple[Ints, Ints, Ints, Floats]:
