@@ -27,6 +27,18 @@ class UserEnabled(Event):
     retention = Retention.FOREVER
 
 
+class UserErased(Event):
+    """The tombstone: all that is kept of them. Every other event of theirs is deleted.
+
+    Nothing is logged or handled under the name again, unless a `user_added` follows.
+    """
+
+    retention = Retention.FOREVER
+
+    account_id: str = ""
+    """The id of their `user_added`, by which a restore tells them from a namesake."""
+
+
 class TokenIssued(Event):
     """A bearer token now acts as this user."""
 
