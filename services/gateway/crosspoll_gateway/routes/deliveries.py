@@ -7,23 +7,23 @@ from datetime import datetime, timedelta
 from uuid import uuid4
 
 import nats.errors
-import nats.js.errors
 from fastapi import APIRouter, Request
 from nats.js.kv import KeyValue
 
+from crosspoll_client.catching_up import Numbered
 from crosspoll_client.fields import Name
 from crosspoll_client.models import Arrival, Receipt
 from crosspoll_common import clock
 from crosspoll_events.cards import CardReceived
 from crosspoll_events.sources import DeviceSighted
-from crosspoll_gateway.access import Caller, Signed
-from crosspoll_gateway.catching_up import Numbered, what_is_left
+from crosspoll_gateway.access import Caller, OnDevice, is_still_valid
+from crosspoll_gateway.catching_up import Handed, cursor_key, read_cursor
+from crosspoll_gateway.devices.presence import ACTIVE_FOR
 from crosspoll_gateway.http import JsonLines, take_unless_closing
 from crosspoll_gateway.inbox import submit
 
 routes = APIRouter(tags=["deliveries"])
 
-ACTIVE_FOR = timedelta(minutes=6)
 RENEW_WITH = timedelta(minutes=1)
 
 
@@ -49,56 +49,30 @@ class Presence:
             await submit(self._caller.resources, self._caller.user, sighted)
 
 
-class Handed:
-    """How far a device may have got, since a receipt can be lost.
-
-    It is written only as a connection starts and ends, so that no card waits for it.
-    """
-
-    ANYTHING = 2**63
-
-    def __init__(self, cursors: KeyValue, key: str) -> None:
-        self._cursors, self._key, self._revision = cursors, f"handed/{key}", 0
-        self.through = 0
-
-    async def start(self, end: int) -> None:
-        self.through = min(await _read_cursor(self._cursors, self._key), end)
-        self._revision = await self._cursors.put(self._key, b"%d" % self.ANYTHING)
-
-    async def end(self) -> None:
-        with suppress(OSError, nats.errors.Error):  # Or a later connection has started.
-            await self._cursors.update(self._key, b"%d" % self.through, self._revision)
-
-    def as_if_acknowledged(self, missed: list[Numbered]) -> list[Numbered]:
-        """A card that may be on the screen did not come and go unseen: it must be withdrawn."""
-        last_kind = {delivery.card_id: delivery.kind for _, delivery in missed}
-        return [
-            (sequence, delivery)
-            for sequence, delivery in missed
-            if sequence > self.through
-            or delivery.kind == "withdraw"
-            or last_kind[delivery.card_id] != "withdraw"
-        ]
-
-
 @routes.get("/deliveries", response_class=JsonLines, responses={200: {"model": Arrival}})
 async def follow_deliveries(
-    caller: Signed, request: Request, device: Name = "cli", channel: Name | None = None
+    caller: OnDevice, request: Request, device: Name = "cli", channel: Name | None = None
 ) -> JsonLines:
-    """What the device has not acknowledged and is still useful, then each delivery as it comes."""
-    cursors, key = request.app.state.cursors, _cursor_key(caller, device, channel)
-    cursor = await _read_cursor(cursors, key)
+    """What the device has not acknowledged and is still useful, then each delivery as it comes.
+
+    A device's token decides `device` and `channel`, here and in a receipt.
+    """
+    device, channel = _held_to_its_own(caller, device, channel)
+    cursors, key = request.app.state.cursors, cursor_key(caller.user, device, channel)
+    cursor = await read_cursor(cursors, key)
     return JsonLines(_arrivals(caller, channel, cursor, Handed(cursors, key)))
 
 
 @routes.post("/receipts", status_code=204)
-async def acknowledge(caller: Signed, request: Request, receipt: Receipt) -> None:
+async def acknowledge(caller: OnDevice, request: Request, receipt: Receipt) -> None:
     """The device has all deliveries up to this one."""
     resources = caller.resources
-    if delivery := await resources.deliveries.at(caller.user, receipt.sequence):
+    device, channel = _held_to_its_own(caller, receipt.device, receipt.channel)
+    delivery = await resources.deliveries.at(caller.user, receipt.sequence)
+    if delivery and channel in (None, delivery.channel):
         cursors: KeyValue = request.app.state.cursors
-        key = _cursor_key(caller, receipt.device, receipt.channel)
-        if receipt.sequence > await _read_cursor(cursors, key):
+        key = cursor_key(caller.user, device, channel)
+        if receipt.sequence > await read_cursor(cursors, key):
             if delivery.kind != "withdraw":
                 received = CardReceived(
                     card_id=delivery.card_id,
@@ -108,6 +82,12 @@ async def acknowledge(caller: Signed, request: Request, receipt: Receipt) -> Non
                 await submit(resources, caller.user, received)
             # Last, or the retry of a receipt that failed half-way would seem to be a repeat.
             await cursors.put(key, b"%d" % receipt.sequence)
+
+
+def _held_to_its_own(caller: Caller, device: str, channel: str | None) -> tuple[str, str | None]:
+    if caller.scope == "device":
+        return caller.holder, caller.details.get("channel")
+    return device, channel
 
 
 async def _arrivals(
@@ -121,8 +101,8 @@ async def _arrivals(
             missed: list[Numbered] = []
             while reader.position < end and (taken := await take_unless_closing(reader, resources)):
                 missed += taken
-            arrived = what_is_left(handed.as_if_acknowledged(missed), clock.now())
-            while True:
+            arrived = handed.still_to_tell(missed, clock.now())
+            while await is_still_valid(caller):
                 await presence.keep()
                 for sequence, delivery in arrived:
                     handed.through = max(handed.through, sequence)
@@ -133,14 +113,3 @@ async def _arrivals(
         finally:
             # The request is being cancelled.
             await asyncio.shield(asyncio.gather(presence.end(), handed.end()))
-
-
-def _cursor_key(caller: Caller, device: str, channel: str | None) -> str:
-    return ".".join(filter(None, (caller.user, device, channel)))
-
-
-async def _read_cursor(cursors: KeyValue, key: str) -> int:
-    try:
-        return int((await cursors.get(key)).value or 0)
-    except nats.js.errors.KeyNotFoundError:
-        return 0

@@ -1,0 +1,3 @@
+from datetime import timedelta
+
+ACTIVE_FOR = timedelta(minutes=6)
