@@ -34,6 +34,7 @@ COMMANDS = {
         "listen": ("listening", "Show cards as they arrive."),
         "cards": ("cards", "List the cards that were sent, or held back."),
         "answer": ("cards", "Accept, dismiss, put off or edit a card."),
+        "want": ("cards", "Say that you would have wanted a card that was held back."),
         "why": ("why", "Explain a card, or a silence."),
         "mutes": ("settings", "List the topics that you muted, and undo one."),
     },

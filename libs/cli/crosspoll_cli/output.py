@@ -77,15 +77,19 @@ def when(instant: datetime, zone: tzinfo | None) -> str:
 
 def print_cards(cards: Sequence[Card], zone: tzinfo, *, ids: bool = True) -> None:
     def row(card: Card) -> list[str]:
-        held_back = f"\nHeld back: {card.explanation}." if not card.delivered_at else ""
         time = when(card.delivered_at or card.timestamp, zone)
-        return [
-            *([card.id[:SHORT_ID], card.status] if ids else []),
-            time,
-            card.prediction + held_back,
-        ]
+        text = "\n".join(filter(None, (card.prediction, _fate(card, live=ids))))
+        return [*([card.id[:SHORT_ID], card.status] if ids else []), time, text]
 
     print_table([*(["id", "status"] if ids else []), "when", "card"], map(row, cards))
+
+
+def _fate(card: Card, *, live: bool) -> str:
+    if not card.delivered_at:
+        return f"Held back: {card.explanation}."
+    if live and not (card.received_at or card.seen_at or card.responded_at):
+        return f"It has reached no device. {card.push_problem or ''}".rstrip()
+    return card.result.report if card.result else ""
 
 
 def print_delivery(delivery: Delivery) -> None:

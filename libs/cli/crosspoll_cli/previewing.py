@@ -14,6 +14,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.rules import Job, Rules
 from crosspoll_common.simulation import InstantWorker, Simulation
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.actions import ActionEnded
 from crosspoll_events.activities import ActivitiesReported, Activity
 from crosspoll_events.cards import DeliveryRequested
 from crosspoll_events.envelope import Event
@@ -27,6 +28,7 @@ from crosspoll_predictor.candidates import installed_rules
 from crosspoll_predictor.habits import MOST_ACTIVITIES, Relearning
 from crosspoll_predictor.projection import ACTIVITIES
 from crosspoll_predictor.rules import rules_with
+from crosspoll_router.acting import Execution
 from crosspoll_router.projection import CARDS
 from crosspoll_router.rules import RULES as ROUTER
 from crosspoll_router.sending import result_of
@@ -43,6 +45,9 @@ class Preview:
 
 
 def send_at_once(job: Job, now: datetime) -> Event:
+    if isinstance(job.request, Execution):
+        card_id = job.request.request.card_id
+        return ActionEnded(card_id=card_id, outcome="failed", report="A simulation runs nothing.")
     assert isinstance(job.request, DeliveryRequested)
     return result_of(job, now if now < job.request.send_by else None)
 

@@ -1,7 +1,27 @@
 """What cards may run."""
 
-from crosspoll_client.transport import Transport
+from crosspoll_client.fields import Request
+from crosspoll_client.transport import Transport, segment
+from crosspoll_events.actions import ExecutorSummary
+
+
+class Command(ExecutorSummary):
+    allowed: bool
+    """It is on the allow-list, `actions.allow`."""
+    approved: bool
+    """You trust it to run unasked. Undoing or faulting such a run takes that back."""
+
+
+class Permission(Request):
+    unasked: bool
+    """True allows and approves it. False does the opposite."""
 
 
 class ActionsApi(Transport):
-    pass
+    def commands(self) -> list[Command]:
+        return [Command.model_validate(command) for command in self.call("GET", "/actions")]
+
+    def permit(self, command: str, *, unasked: bool) -> Command:
+        """Say whether a near-certain card may run it without asking."""
+        changed = self.call("PUT", f"/actions/{segment(command)}", json={"unasked": unasked})
+        return Command.model_validate(changed)

@@ -39,22 +39,32 @@ class Alarm(Model):
     """A card that is to come at a set time."""
 
     at: AwareDatetime
+    useful_until: AwareDatetime
     title: str
     text: str
 
 
-class ActionEnded(Event):
-    """`unknown`: it was started, and then nothing was heard of it."""
-
-    retention = Retention.PREDICTIONS
-
+class RunResult(Model):
     card_id: str
     outcome: ActionOutcome
+    """`unknown`: it was started, and then nothing was heard of it."""
     report: str
     undo: Action | None = None
     alarm: Alarm | None = None
     cancels_alarm: str = ""
     """The id of the card that set it."""
+
+
+class ActionEnded(Event, RunResult):
+    """What a worker says became of an action."""
+
+    retention = Retention.PREDICTIONS
+
+
+class ActionConcluded(Event, RunResult):
+    """The first such word, which stands."""
+
+    retention = Retention.PREDICTIONS
 
 
 class ActionApproved(Event):

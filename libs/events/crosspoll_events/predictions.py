@@ -18,8 +18,6 @@ RULE_ENTRY_POINTS = "crosspoll.rules"
 class Action(Model):
     type: Literal["notify", "prepare", "execute", "suggest"] = "notify"
     payload: dict[str, Any] = Field(default_factory=dict)
-    label: str = Field(default="", max_length=24, pattern=r"^[^\p{C}]*$")
-    """What the button says, if not the usual."""
 
     def call(self) -> tuple[str, dict[str, Any]] | None:
         """The command that accepting it runs, and its arguments."""
@@ -30,10 +28,6 @@ class Action(Model):
             named = arguments if isinstance(arguments, dict) else {"args": arguments}
             return str(self.payload.get("command", "")), named
         return None
-
-    def accept_label(self) -> str:
-        usual = {"notify": "Got it", "prepare": "Yes, prepare", "execute": "Yes, do it"}
-        return self.label or usual.get(self.type, "Yes")
 
     def in_words(self) -> str:
         """What would really run, since whoever wrote the card's text may have said otherwise."""
@@ -110,6 +104,17 @@ class Prediction(Model):
     """Of a model's own words."""
     cost: Cost = Cost()
     metadata: Provenance = Provenance()
+    button: str = ""
+    """What the button for `accept` says, if not the usual. Only the router's own cards set it."""
+
+    @property
+    def accept_label(self) -> str:
+        usual = {"notify": "Got it", "prepare": "Yes, prepare", "execute": "Yes, do it"}
+        return self.button or usual.get(self.action.type, "Yes")
+
+    @property
+    def runs(self) -> str:
+        return "" if self.button else self.action.in_words()
 
 
 class PredictionProposed(Event):

@@ -11,6 +11,7 @@ from crosspoll_events.cards import (
     CardQuestioned,
     CardSeen,
     CardSnoozed,
+    CardWanted,
     DeliveryPublished,
     Outcome,
     RejectionReason,
@@ -59,9 +60,22 @@ def evolve(state: FeedbackState, event: Envelope) -> None:
 
 
 def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Event]:
-    if not isinstance(closed := event.data, CardClosed):
-        return
-    card = state.cards.get(closed.card_id) or Engagement(since=now)
+    match data := event.data:
+        case CardClosed():
+            card = state.cards.get(data.card_id) or Engagement(since=now)
+            yield from _on_closing(card, data, event.time)
+        case CardWanted(prediction=held_back):
+            if not ((known := state.cards.get(held_back.id)) and known.outcome):
+                yield FeedbackRecorded(
+                    card_id=held_back.id,
+                    prediction=held_back,
+                    outcome="wanted",
+                    evidence="wanted",
+                    interaction_depth=2,
+                )
+
+
+def _on_closing(card: Engagement, closed: CardClosed, at: datetime) -> Iterator[FeedbackRecorded]:
     answered = closed.outcome in ANSWERED
     delivered_at = closed.delivered_at or card.delivered_at
     if card.outcome in (closed.outcome, *ANSWERED):
@@ -72,7 +86,7 @@ def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Eve
     depth = sum([seen, card.questioned, card.snoozed, answered, closed.outcome == "modified"])
     waited_ms = None
     if answered and delivered_at:
-        waited_ms = max((event.time - delivered_at) // timedelta(milliseconds=1), 0)
+        waited_ms = max((at - delivered_at) // timedelta(milliseconds=1), 0)
     for index, prediction in enumerate(closed.predictions):
         # Blame is taken to be for what the card led with, and must not mute the rest.
         reason = closed.reason if index == 0 or closed.reason in BLAMELESS else None
@@ -106,7 +120,7 @@ def evidence(
 RULES = Rules(
     name="feedback",
     state=FeedbackState,
-    consumes={CardClosed, CardQuestioned, CardSeen, CardSnoozed, DeliveryPublished},
+    consumes={CardClosed, CardQuestioned, CardSeen, CardSnoozed, CardWanted, DeliveryPublished},
     emits={FeedbackRecorded},
     evolve=evolve,
     decide=decide,

@@ -37,8 +37,8 @@ def present(row: Mapping[str, Any]) -> Card:
             **_REASON_AT_STAGE.get(row["stage"], {}),
             **dict(prediction),
             "status": _STATUS_AT_STAGE.get(row["stage"], otherwise),
-            "accept_label": prediction.action.accept_label(),
-            "runs": prediction.action.in_words(),
+            "accept_label": prediction.accept_label,
+            "runs": prediction.runs,
             "channels": row["channels"] or (),
             "cost": CardCost(
                 input_tokens=cost.input_tokens,

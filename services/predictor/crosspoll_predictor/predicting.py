@@ -59,10 +59,12 @@ def from_candidate(
 def from_proposal(
     state: PredictorState, user: str, proposal: PredictionProposed, now: datetime
 ) -> Prediction:
-    topic = f"{PLUGIN}:{proposal.topic or proposal.key}"
+    own = f"{proposal.proposer}/" if proposal.proposer else ""
+    topic = f"{PLUGIN}:{own}{proposal.topic or proposal.key}"
+    plugin = f"the plugin {proposal.proposer}" if proposal.proposer else "a plugin"
     terms = score_terms(state, topic, now, 1.0, model=proposal.confidence)
     return Prediction(
-        id=proposal_id(user, proposal.key),
+        id=proposal_id(user, proposal.key, proposal.proposer),
         context_frame_id=state.frame.id if state.frame else "",
         timestamp=now,
         expires_at=proposal.expires_at,
@@ -70,14 +72,14 @@ def from_proposal(
         prediction=proposal.text,
         url=proposal.url,
         action=proposal.action,
-        reasoning="A plugin proposed it.",
-        based_on=("a plugin",),
+        reasoning=f"It was proposed by {plugin}.",
+        based_on=(plugin,),
         confidence=confidence(terms, state.settings.prediction.weights),
         terms=terms,
         urgency=proposal.urgency,
         category=proposal.category,
         rule=PLUGIN,
-        occurrence_key=occurrence_key(PLUGIN, proposal.key),
+        occurrence_key=occurrence_key(PLUGIN, own + proposal.key),
         topic_key=topic,
     )
 

@@ -21,8 +21,9 @@ from crosspoll_events.cards import (
 from crosspoll_events.envelope import Event
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import CardApproved
+from crosspoll_router import acting, pushing
 from crosspoll_router.composing import compose
-from crosspoll_router.routing import route
+from crosspoll_router.routing import Route, route, target_on
 from crosspoll_router.state import Card, RouterState
 
 LATE_ANSWERS_FOR = timedelta(hours=24)
@@ -41,7 +42,11 @@ def deliver(
     if predictions != card.predictions:
         yield CardRevised(card_id=card.id, predictions=predictions)
         card = replace(card, predictions=predictions)
-    way = route(predictions[0].urgency, state.presence, state.settings.default_channel)
+    if acting.may_run_unasked(state, card) and now < approval.send_by:
+        yield from acting.start(card, now, unasked=True)
+        yield _closed(replace(card, delivered_at=now), "auto_executed")
+        return
+    way = _route(state, predictions[0])
     yield DeliveryRequested(
         delivery=_delivery(card, "card", card.revision + 1),
         attempt=card.attempt,
@@ -65,10 +70,15 @@ def correct(state: RouterState, card: Card, now: datetime) -> Iterator[Event]:
 
 
 def answer(state: RouterState, card: Card, said: CardAnswered, now: datetime) -> Iterator[Event]:
+    is_open = card.phase in ("showing", "expired") and said.attempt == card.attempt
+    if said.attempt is not None and not is_open:  # Its token has been used.
+        return
     if said.answer != "later":
         if now < card.expires_at + LATE_ANSWERS_FOR:
             yield from _tell_devices(card, "withdraw")
             yield _closed(card, OUTCOMES[said.answer], said)
+            if said.answer == "accept":
+                yield from acting.start(card, now)
     elif card.phase == "showing":
         # Put off to beyond its end, it comes back just before; unless that is now, or past.
         until = now + timedelta(minutes=said.snooze_min or state.settings.snooze_min)
@@ -101,6 +111,14 @@ def ask_again(card: Card, now: datetime) -> RedeliveryRequested:
     whole = compose(card.id, _still_useful(card.predictions, now))
     alone = whole.model_copy(update={"merge_key": ""})  # It has an id and a history of its own.
     return RedeliveryRequested(prediction=alone, attempt=card.attempt + 1)
+
+
+def _route(state: RouterState, lead: Prediction) -> Route:
+    if lead.channel:
+        return Route((target_on(lead.channel),), ())
+    return route(
+        lead.urgency, state.presence, state.settings.default_channel, pushing.paired(state)
+    )
 
 
 def _still_useful(predictions: tuple[Prediction, ...], now: datetime) -> tuple[Prediction, ...]:
@@ -137,11 +155,13 @@ def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
         revision=revision,
         expires_at=whole.expires_at,
         title=whole.title,
-        body=whole.prediction,
+        body=f"{whole.prediction}\nRuns: {whole.runs}" if whole.runs else whole.prediction,
         url=whole.url,
         answers=() if kind == "withdraw" else get_args(Answer),
         confidence=whole.confidence,
-        # Nothing may run unasked, so a device is never told that something could.
+        # It is being asked, so it was not allowed to run unasked.
         tier="prominent_card" if card.tier == "auto_execute" else card.tier,
         based_on=whole.based_on,
+        accept_label=whole.accept_label,
+        urgency=whole.urgency,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from crosspoll_common.projection import Change, Table
-from crosspoll_events.actions import ActionEnded, ActionRequested
+from crosspoll_events.actions import ActionConcluded, ActionRequested
 from crosspoll_events.cards import (
     CardClosed,
     CardReceived,
@@ -147,7 +147,7 @@ def _running(event: Envelope[ActionRequested]) -> Iterator[Change]:
     yield CARDS.patch(event.data.card_id, result={"outcome": "running"})
 
 
-def _ran(event: Envelope[ActionEnded]) -> Iterator[Change]:
+def _ran(event: Envelope[ActionConcluded]) -> Iterator[Change]:
     data = event.data
     yield CARDS.patch(data.card_id, result={"outcome": data.outcome, "report": data.report})
 
@@ -180,7 +180,7 @@ _CHANGES: dict[str, Callable[[Envelope[Any]], Iterable[Change]]] = {
     CardWanted.name: _wanted,
     PushEnded.name: _pushed,
     ActionRequested.name: _running,
-    ActionEnded.name: _ran,
+    ActionConcluded.name: _ran,
 }
 
 

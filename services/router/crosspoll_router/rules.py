@@ -5,13 +5,16 @@ from datetime import datetime, timedelta
 
 from crosspoll_common.rules import Job, Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.actions import ActionApproved, ActionConcluded, ActionEnded, ActionRequested
 from crosspoll_events.cards import (
     CardAnswered,
     CardClosed,
+    CardRaised,
     CardReceived,
     CardRevised,
     CardSeen,
     CardSnoozed,
+    CardWanted,
     CardWithdrawn,
     DeliveryLapsed,
     DeliveryPublished,
@@ -19,12 +22,13 @@ from crosspoll_events.cards import (
     RedeliveryRequested,
     RouterWoke,
 )
+from crosspoll_events.channels import ChannelPaired, ChannelUnpaired, PushEnded, TestCardRequested
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.frames import PresenceChanged
 from crosspoll_events.predictions import PredictionRevised, PredictionWithdrawn
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
-from crosspoll_router import lifecycle, projection
+from crosspoll_router import acting, lifecycle, projection, pushing
 from crosspoll_router.state import Card, Correction, Outgoing, RouterState
 
 ACKNOWLEDGE_WITHIN = timedelta(seconds=30)
@@ -43,18 +47,21 @@ def evolve(state: RouterState, event: Envelope) -> None:
                 _sending(card, data)
         case DeliveryPublished() | DeliveryLapsed():
             if state.queue and state.queue[0].origin.id == data.request_id:
-                del state.queue[0]
-                if isinstance(data, DeliveryLapsed) and data.interrupts:
+                outgoing = state.queue.pop(0)
+                if isinstance(data, DeliveryPublished) and state.channels:
+                    pushing.hand_over(state, outgoing, data.at)
+                elif isinstance(data, DeliveryLapsed) and data.interrupts:
                     _drop_follow_ups(state, data.card_id)
                 if card := state.cards.get(data.card_id):
                     _sent(card, data)
-        case CardReceived() | CardSeen() if card := state.cards.get(data.card_id):
-            if card.phase == "showing":
-                card.fallbacks, card.next_step_at = (), None
+        case CardReceived(unattended=False) | CardSeen() if card := state.cards.get(data.card_id):
+            pushing.reached(state, card)
         case CardClosed(outcome="expired") if card := state.cards.get(data.card_id):
             card.phase, card.next_step_at = "expired", None
         case CardClosed() | CardWithdrawn():
             state.cards.pop(data.card_id, None)
+            if isinstance(data, CardClosed):
+                acting.note_objection(state, data)
         case CardSnoozed() if card := state.cards.get(data.card_id):
             card.phase, card.next_step_at = "snoozed", data.until
         case RedeliveryRequested() if card := state.cards.get(data.prediction.id):
@@ -71,7 +78,15 @@ def evolve(state: RouterState, event: Envelope) -> None:
         case PresenceChanged():
             state.presence = data
         case SettingsChanged():
-            state.settings = data.settings.delivery
+            state.settings, state.timezone = data.settings.delivery, data.settings.timezone
+            state.allowed = data.settings.actions.allow
+        case RouterWoke():
+            for channel in state.channels.values():
+                channel.wake(event.time)
+        case ChannelPaired() | ChannelUnpaired() | PushEnded():
+            pushing.evolve(state, event)
+        case ActionApproved() | ActionConcluded() | ActionRequested() | CardRaised():
+            acting.evolve(state, event)
 
 
 def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event]:
@@ -90,10 +105,14 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
             )
             if (card := state.card_with(about)) and card.phase != "expired":
                 yield from lifecycle.correct(state, card, now)
-        case RouterWoke() if not state.queue:  # See `due`: a firing can be read late.
-            for card in state.cards.values():
-                if card.phase != "expired":
-                    yield from lifecycle.advance(card, now)
+        case RouterWoke():
+            yield from acting.ring(state, now)
+            for card in _awaiting_their_time(state):  # Checked again: a firing can be read late.
+                yield from lifecycle.advance(card, now)
+        case ActionEnded():
+            yield from acting.conclude(state, data, now)
+        case TestCardRequested():
+            yield acting.card_for_test(data, event.time)
 
 
 def forget(state: RouterState, expired: HistoryExpired) -> None:
@@ -104,17 +123,23 @@ def forget(state: RouterState, expired: HistoryExpired) -> None:
 
 
 def due(state: RouterState) -> datetime | None:
-    if state.queue:  # Whether a card went out must be known before it can expire or fall back.
-        return None
-    live = [card for card in state.cards.values() if card.phase != "expired"]
-    return min(
-        (time for c in live for time in (c.expires_at, c.next_step_at) if time), default=None
-    )
+    times = [time for c in _awaiting_their_time(state) for time in (c.expires_at, c.next_step_at)]
+    times += (channel.resume_at for channel in state.channels.values())
+    times += (each.alarm.at for each in state.alarms.values())
+    return min(filter(None, times), default=None)
 
 
 def jobs(state: RouterState) -> Iterator[Job]:
     for outgoing in state.queue[:1]:
         yield Job(outgoing.origin.id, outgoing.origin, outgoing.request)
+    yield from pushing.jobs(state)
+    yield from acting.jobs(state)
+
+
+def _awaiting_their_time(state: RouterState) -> list[Card]:
+    if state.queue:  # Whether a card went out must be known before it can expire or fall back.
+        return []
+    return [card for card in state.cards.values() if card.phase != "expired"]
 
 
 def _sending(card: Card, request: DeliveryRequested) -> None:
@@ -150,10 +175,15 @@ RULES = Rules(
     name="router",
     state=RouterState,
     consumes={
+        ActionApproved,
+        ActionEnded,
         CardAnswered,
         CardApproved,
         CardReceived,
         CardSeen,
+        CardWanted,
+        ChannelPaired,
+        ChannelUnpaired,
         DeliveryLapsed,
         DeliveryPublished,
         PredictionHeld,
@@ -161,11 +191,16 @@ RULES = Rules(
         PredictionSuppressed,
         PredictionWithdrawn,
         PresenceChanged,
+        PushEnded,
         RouterWoke,
         SettingsChanged,
+        TestCardRequested,
     },
     emits={
+        ActionConcluded,
+        ActionRequested,
         CardClosed,
+        CardRaised,
         CardRevised,
         CardSnoozed,
         CardWithdrawn,

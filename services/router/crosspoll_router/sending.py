@@ -12,6 +12,7 @@ from crosspoll_events.cards import (
     DeliveryResult,
 )
 from crosspoll_events.envelope import Event
+from crosspoll_router.wording import worded
 
 
 async def send(deliveries: Deliveries, user: str, job: Job) -> Event:
@@ -19,7 +20,7 @@ async def send(deliveries: Deliveries, user: str, job: Job) -> Event:
     assert isinstance(request, DeliveryRequested)
     sent_at = None
     for target in request.targets:
-        delivery = request.delivery.model_copy(update=dict(target))
+        delivery = worded(request.delivery, target)
         # A crash may have come between sending it and logging that.
         if earlier := await deliveries.find(user, delivery):
             sent_at = earlier.time

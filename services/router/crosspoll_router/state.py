@@ -7,12 +7,14 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import State
+from crosspoll_events.actions import ActionRequested, Alarm
 from crosspoll_events.cards import DeliveryRequested, Target
 from crosspoll_events.envelope import Origin
 from crosspoll_events.frames import PresenceChanged
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import DEFAULT_SETTINGS, DeliverySettings
 from crosspoll_events.verdicts import Tier
+from crosspoll_router.pushes import Channel
 
 Phase = Literal["showing", "snoozed", "awaiting_approval", "expired"]
 
@@ -45,6 +47,16 @@ class Outgoing:
     request: DeliveryRequested
 
 
+class Run(BaseModel):
+    origin: Origin
+    request: ActionRequested
+
+
+class SetAlarm(BaseModel):
+    alarm: Alarm
+    unasked: bool
+
+
 class Correction(BaseModel):
     """A revision or withdrawal can overtake the approval of the prediction that it is about."""
 
@@ -60,6 +72,14 @@ class RouterState(State):
     queue: list[Outgoing] = Field(default_factory=list)
     """Sent one at a time, so that a withdrawal cannot overtake its card."""
     corrections: dict[str, Correction] = Field(default_factory=dict)
+    channels: dict[str, Channel] = Field(default_factory=dict)
+    timezone: str = DEFAULT_SETTINGS.timezone
+    allowed: tuple[str, ...] = ()
+    approved: list[str] = Field(default_factory=list)
+    """A command runs unasked only if it is both allowed and approved."""
+    runs: dict[str, Run] = Field(default_factory=dict)
+    alarms: dict[str, SetAlarm] = Field(default_factory=dict)
+    """These two are by the id of the card whose action it is."""
 
     def card_with(self, prediction_id: str) -> Card | None:
         for card in self.cards.values():

@@ -35,6 +35,9 @@ _ABOUT_OURSELVES = re.compile(
 def gates(state: SafetyState, prediction: Prediction, now: datetime) -> Iterator[Check]:
     settings, topic = state.settings, prediction.topic_key
     yield _check("switched_off", settings.enabled, "crosspoll is on", "crosspoll is switched off")
+    if prediction.requested:
+        yield Check(rail="requested", passed=True, detail="you asked for it, so no limit applies")
+        return
     yield _check("muted", topic not in state.mutes, "not muted", "you said never again to this")
     dismissed = any(mark in state.dismissed for mark in _fingerprints(prediction))
     yield _check("exact_rejection", not dismissed, "not dismissed before", "you dismissed this")
@@ -107,6 +110,8 @@ def learn(state: SafetyState, feedback: FeedbackRecorded, now: datetime) -> None
             if now - time < OPINIONS_LAST
         } | {prediction.topic_key: now}
         remember_rejection(state, prediction, now)
+    elif feedback.outcome == "wanted":
+        state.rejected_topics.pop(prediction.topic_key, None)
     if feedback.evidence in ("wanted", "unwanted"):
         rejected = feedback.evidence == "unwanted"
         state.opinions.append(Opinion(topic_key=prediction.topic_key, rejected=rejected, time=now))

@@ -24,7 +24,8 @@ def project(event: Envelope) -> Iterator[Change]:
                 verdict="approved",
                 checks=data.checks,
             )
-            yield SENDS.put(send_key(data.card_id, data.attempt), sent_at=data.send_by)
+            if not data.predictions[0].requested:
+                yield SENDS.put(send_key(data.card_id, data.attempt), sent_at=data.send_by)
         case PredictionHeld() | PredictionSuppressed():
             yield VERDICTS.put(
                 event.id,

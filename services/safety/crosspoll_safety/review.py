@@ -79,6 +79,9 @@ class Review:
             if objection := case.objection:
                 yield suppressed(waiting, objection.rail, objection.detail, tuple(case.checks))
                 continue
+            if case.prediction.requested:
+                yield self._approve([case])
+                continue
             self._check_quiet_hours(case)
             if case.objection:
                 yield from self._hold([case])
@@ -137,7 +140,8 @@ class Review:
 
     def _approve(self, cases: list[Case]) -> CardApproved:
         lead, settings = cases[0], self.state.settings
-        self.sent.append(self.now)
+        if not lead.prediction.requested:
+            self.sent.append(self.now)
         send_by = self.now + APPROVAL_LASTS
         if is_quiet(settings, send_by) and not all(self._may_wake(c.prediction) for c in cases):
             send_by = send_by.replace(second=0, microsecond=0)
@@ -169,7 +173,8 @@ class Review:
 
     def _may_wake(self, prediction: Prediction) -> bool:
         urgent = prediction.may_wake and prediction.urgency == "immediate"
-        return urgent and self.state.settings.delivery.urgent_override_quiet
+        overrides = urgent and self.state.settings.delivery.urgent_override_quiet
+        return overrides or prediction.requested
 
 
 def suppressed(

@@ -8,6 +8,7 @@ from crosspoll_common.rules import Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cards import (
     CardClosed,
+    CardRaised,
     CardWithdrawn,
     DeliveryLapsed,
     DeliveryPublished,
@@ -64,6 +65,8 @@ def evolve(state: SafetyState, event: Envelope) -> None:
             state.time_critical_at = data.time_critical_at
         case PredictionsMade():
             state.waiting |= {made.id: Waiting(prediction=made) for made in data.predictions}
+        case CardRaised():
+            state.waiting[data.prediction.id] = Waiting(prediction=data.prediction)
         case RedeliveryRequested():
             again = Waiting(prediction=data.prediction, attempt=data.attempt)
             state.waiting[data.prediction.id] = again
@@ -79,6 +82,8 @@ def evolve(state: SafetyState, event: Envelope) -> None:
         case CardApproved():
             for approved in data.predictions:
                 state.waiting.pop(approved.id, None)
+            if data.predictions[0].requested:
+                return
             key = send_key(data.card_id, data.attempt)
             state.counters.record(key, data.send_by)
             still_open = {k: by for k, by in state.in_flight.items() if by > event.time}
@@ -86,7 +91,8 @@ def evolve(state: SafetyState, event: Envelope) -> None:
         case DeliveryPublished(interrupts=True):
             # The limits are promises about the device, so they count from when it really went.
             key = send_key(data.card_id, data.attempt)
-            state.counters.record(key, data.at)
+            if key in state.counters.sends:
+                state.counters.record(key, data.at)
             state.in_flight.pop(key, None)
         case DeliveryLapsed(interrupts=True):
             key = send_key(data.card_id, data.attempt)
@@ -116,7 +122,13 @@ def decide(
     deployment_cap: int, state: SafetyState, event: Envelope, now: datetime
 ) -> Iterator[Event]:
     match data := event.data:
-        case PredictionsMade() | RedeliveryRequested() | SafetyWoke() | SettingsChanged():
+        case (
+            PredictionsMade()
+            | CardRaised()
+            | RedeliveryRequested()
+            | SafetyWoke()
+            | SettingsChanged()
+        ):
             yield from Review(state, now).verdicts()
         case PlanChanged() | PredictionRevised() | DeliveryLapsed() if state.waiting:
             if state.review_at is None or now + AFTER_A_NEW_PLAN < state.review_at:
@@ -164,6 +176,7 @@ def rules_with(deployment_cap: int) -> Rules[SafetyState]:
         state=SafetyState,
         consumes={
             CardClosed,
+            CardRaised,
             CardWithdrawn,
             DeliveryLapsed,
             DeliveryPublished,

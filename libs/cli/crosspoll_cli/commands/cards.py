@@ -1,5 +1,6 @@
-"""cards and answer."""
+"""cards, answer and want."""
 
+import time
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -7,12 +8,13 @@ import typer
 
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_cards, print_json, say, when
-from crosspoll_client import Card
+from crosspoll_client import Card, Client
 from crosspoll_events.cards import Answer, RejectionReason
 
 app = typer.Typer()
 
 SHOWN_TO_PEOPLE = 20
+RESULT_PATIENCE_SECONDS = 10
 CardId = Annotated[str, typer.Argument(metavar="ID", help="The card's id, or the start of it.")]
 
 
@@ -50,10 +52,27 @@ def answer(
     with gateway() as client:
         before = client.card(card_id)
         card = client.answer(before.id, answer, reason=reason, text=text, minutes=minutes)
+        card = _once_it_has_run(client, card)
         if as_json:
-            print_json(card)
-        else:
-            say(f"{card.title}: {_outcome(before, card, ZoneInfo(client.me().timezone))}")
+            return print_json(card)
+        say(f"{card.title}: {_outcome(before, card, ZoneInfo(client.me().timezone))}")
+        if card.result:
+            say(card.result.report or "Its action is still running.")
+
+
+@app.command()
+def want(card_id: CardId) -> None:
+    """Say of a card that was held back: "I'd have wanted this"."""
+    with gateway() as client:
+        say(f"{client.want(card_id).title}: noted as wanted.")
+
+
+def _once_it_has_run(client: Client, card: Card) -> Card:
+    give_up = time.monotonic() + RESULT_PATIENCE_SECONDS
+    while card.result and card.result.outcome == "running" and time.monotonic() < give_up:
+        time.sleep(0.1)
+        card = client.card(card.id)
+    return card
 
 
 def _outcome(before: Card, card: Card, zone: ZoneInfo) -> str:

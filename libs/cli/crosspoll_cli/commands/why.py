@@ -96,12 +96,13 @@ def _consequences(chain: Explanation, zone: ZoneInfo) -> Iterator[Section]:
         yield f"Safety rails: {verdict.verdict}, {when(verdict.time, zone)}", checks
     moments = {
         f"Sent to {', '.join(card.channels)}": card.delivered_at,
-        "Taken by a device": card.received_at,
+        "Taken by a device or a push service": card.received_at,
         "Seen": card.seen_at,
         "Put off until": card.snoozed_until,
         "Answered": card.responded_at,
     }
     lines = [f"{what}: {when(time, zone)}" for what, time in moments.items() if time]
+    lines += filter(None, (card.push_problem, card.result.report if card.result else None))
     yield (
         f"Status: {card.status}",
         lines + ([f"Because {card.explanation}."] if card.explanation else []),

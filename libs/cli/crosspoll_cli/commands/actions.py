@@ -1,0 +1,45 @@
+"""actions."""
+
+import typer
+
+from crosspoll_cli.connection import gateway
+from crosspoll_cli.output import AsJson, print_json, print_table, say
+from crosspoll_client.actions import Command
+
+app = typer.Typer()
+group = typer.Typer()
+app.add_typer(group, name="actions")
+
+
+@group.callback(invoke_without_command=True)
+def list_commands(context: typer.Context, as_json: AsJson = False) -> None:
+    """List what cards can run. Each asks first, unless you allow it."""
+    if context.invoked_subcommand:
+        return None
+    with gateway() as client:
+        commands = client.commands()
+    if as_json:
+        return print_json(commands)
+    print_table(["command", "runs", "what it does"], map(_row, commands))
+
+
+@group.command()
+def allow(command: str) -> None:
+    """Let a near-certain card run it unasked. You are told each time."""
+    with gateway() as client:
+        client.permit(command, unasked=True)
+    say(f"{command} may now run unasked. Undoing a run takes that back.")
+
+
+@group.command()
+def ask(command: str) -> None:
+    """Undo `allow`."""
+    with gateway() as client:
+        client.permit(command, unasked=False)
+    say(f"{command} runs only when you accept its card.")
+
+
+def _row(command: Command) -> tuple[str, str, str]:
+    arguments = ", ".join(command.arguments.get("properties", ()))
+    runs = "unasked" if command.allowed and command.approved else "on a yes"
+    return command.command, runs, f"{command.summary} ({arguments})"

@@ -1,0 +1,169 @@
+"""When a card's action runs, and how the person hears of it."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from crosspoll_common.rules import Job
+from crosspoll_events.actions import (
+    ActionApproved,
+    ActionConcluded,
+    ActionEnded,
+    ActionRequested,
+)
+from crosspoll_events.cards import CardClosed, CardRaised
+from crosspoll_events.channels import ChannelPaired, TestCardRequested
+from crosspoll_events.envelope import Envelope, Event, derived_id
+from crosspoll_events.model import Model
+from crosspoll_events.predictions import Action, Prediction
+from crosspoll_router.composing import compose
+from crosspoll_router.state import Card, RouterState, Run, SetAlarm
+
+RUNS_WITHIN = timedelta(minutes=10)
+RUNS_AT_ONCE = 2
+MOST_ALARMS = 100
+GOOD_NEWS_LASTS = timedelta(hours=1)
+OTHER_NEWS_LASTS = timedelta(hours=24)
+TEST_LASTS = timedelta(minutes=15)
+ALARM, RESULT, UNASKED = "alarm", "result", "unasked"
+HEADINGS = {"done": "Done", "failed": "Not done", "unknown": "Outcome unknown"}
+
+
+class Execution(Model):
+    """A job."""
+
+    request: ActionRequested
+    timezone: str
+    channels: dict[str, ChannelPaired]
+
+
+def evolve(state: RouterState, event: Envelope) -> None:
+    match data := event.data:
+        case ActionRequested():
+            state.runs[data.card_id] = Run(origin=event.origin, request=data)
+        case ActionConcluded():
+            run = state.runs.pop(data.card_id, None)
+            state.alarms.pop(data.cancels_alarm, None)
+            if data.alarm:
+                unasked = bool(run and run.request.unasked)
+                state.alarms[data.card_id] = SetAlarm(alarm=data.alarm, unasked=unasked)
+        case CardRaised(prediction=raised) if raised.rule == ALARM:
+            state.alarms.pop(raised.occurrence_key.removeprefix(f"{ALARM}:"), None)
+        case ActionApproved():
+            others = [command for command in state.approved if command != data.command]
+            state.approved = others + [data.command] * data.approved
+
+
+def note_objection(state: RouterState, closed: CardClosed) -> None:
+    """Undoing what was done unasked, or faulting it, means "ask me next time"."""
+    if state.approved and (announcement := closed.predictions[0]).rule == UNASKED:
+        undone = closed.outcome == "accepted" and announcement.action.call()
+        if undone or closed.reason:
+            command = announcement.topic_key.removeprefix(f"{UNASKED}:")
+            state.approved = [other for other in state.approved if other != command]
+
+
+def may_run_unasked(state: RouterState, card: Card) -> bool:
+    """Confidence alone is never enough: a model can be talked into it."""
+    if card.tier != "auto_execute" or card.attempt > 1 or len(card.predictions) > 1:
+        return False
+    lead = card.predictions[0]
+    command, _ = lead.action.call() or ("", {})
+    return command in state.allowed and command in state.approved and not lead.requested
+
+
+def start(card: Card, now: datetime, *, unasked: bool = False) -> Iterator[ActionRequested]:
+    whole = compose(card.id, card.predictions)
+    if call := whole.action.call():
+        yield ActionRequested(
+            card_id=card.id,
+            title=whole.title,
+            command=call[0],
+            arguments=call[1],
+            unasked=unasked,
+            run_by=now + RUNS_WITHIN if now < card.expires_at else card.expires_at,
+        )
+
+
+def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[Event]:
+    if not (run := state.runs.get(ended.card_id)):
+        return
+    if ended.alarm and len(state.alarms) >= MOST_ALARMS:
+        report = f"{MOST_ALARMS} timers and reminders are set already, which is the limit."
+        ended = ActionEnded(card_id=ended.card_id, outcome="failed", report=report)
+    elif ended.cancels_alarm and ended.cancels_alarm not in state.alarms:
+        report = "It has gone off already, or was cancelled."
+        ended = ActionEnded(card_id=ended.card_id, outcome="failed", report=report)
+    yield ActionConcluded(**dict(ended))
+    request, heading = run.request, HEADINGS[ended.outcome]
+    lasts = GOOD_NEWS_LASTS if ended.outcome == "done" and not request.unasked else OTHER_NEWS_LASTS
+    rule = UNASKED if request.unasked else RESULT
+    news = _own_card(rule, request.card_id, now, now + lasts).model_copy(
+        update={
+            "title": f"{heading}{' (unasked)' * request.unasked}: {request.title}",
+            "prediction": ended.report,
+            "action": ended.undo or Action(),
+            "button": "Undo" if ended.undo else "",
+            "reasoning": f"You let {request.command} run unasked."
+            if request.unasked
+            else "You accepted a card, and this is what came of it.",
+            "topic_key": f"{rule}:{request.command}",
+        }
+    )
+    yield CardRaised(prediction=news)
+
+
+def ring(state: RouterState, now: datetime) -> Iterator[CardRaised]:
+    for card_id, each in state.alarms.items():
+        if (alarm := each.alarm).at <= now:
+            ringing = {
+                "title": alarm.title,
+                "prediction": alarm.text,
+                "reasoning": "It was set to go off now.",
+                "urgency": "immediate",
+                "category": "reminder",
+                "time_critical": True,
+                "requested": not each.unasked,
+            }
+            card = _own_card(ALARM, card_id, now, alarm.useful_until)
+            yield CardRaised(prediction=card.model_copy(update=ringing))
+
+
+def card_for_test(wanted: TestCardRequested, asked_at: datetime) -> CardRaised:
+    test = {
+        "id": wanted.card_id,
+        "title": "A test card",
+        "prediction": "If you can read this, cards reach you here. Answer it to try the buttons.",
+        "button": "It works",
+        "reasoning": "You asked for a test.",
+        "urgency": "immediate",
+        "channel": wanted.channel,
+    }
+    card = _own_card("test", wanted.card_id, asked_at, asked_at + TEST_LASTS)
+    return CardRaised(prediction=card.model_copy(update=test))
+
+
+def jobs(state: RouterState) -> Iterator[Job]:
+    for run in list(state.runs.values())[:RUNS_AT_ONCE]:
+        channels = {name: channel.pairing for name, channel in state.channels.items()}
+        execution = Execution(request=run.request, timezone=state.timezone, channels=channels)
+        yield Job(run.origin.id, run.origin, execution)
+
+
+def _own_card(rule: str, card_id: str, now: datetime, expires_at: datetime) -> Prediction:
+    """An announcement is `requested` too: the rails have passed the card that it stands in for."""
+    return Prediction(
+        id=derived_id("prediction", rule, card_id),
+        timestamp=now,
+        expires_at=expires_at,
+        title="",
+        prediction="",
+        based_on=("your request",) if rule != UNASKED else ("your permission",),
+        confidence=1,
+        urgency="soon",
+        category="info",
+        rule=rule,
+        occurrence_key=f"{rule}:{card_id}",
+        topic_key=f"{rule}:{card_id}",
+        certain=True,
+        requested=True,
+    )

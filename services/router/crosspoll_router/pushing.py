@@ -1,0 +1,67 @@
+"""Hands published cards to the paired channels, and falls back when one fails."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+
+from crosspoll_common.rules import Job
+from crosspoll_events.channels import Carries, ChannelPaired, ChannelUnpaired, PushEnded
+from crosspoll_events.envelope import Envelope
+from crosspoll_router.pushes import Channel, Waiting
+from crosspoll_router.state import Card, Outgoing, RouterState
+from crosspoll_router.wording import worded
+
+# The rails allowed an interruption for then, not for whenever a service comes back.
+PUSHED_WITHIN = timedelta(minutes=10)
+PUSHES_AT_ONCE = 4
+
+
+def evolve(state: RouterState, event: Envelope) -> None:
+    match data := event.data:
+        case ChannelPaired():
+            state.channels[data.channel] = Channel(pairing=data)
+        case ChannelUnpaired():
+            state.channels.pop(data.channel, None)
+        case PushEnded() if channel := state.channels.get(data.channel):
+            was_retry = bool(channel.queue and channel.queue[0].tries)
+            counts, card = channel.take_result(data, event.time), state.cards.get(data.card_id)
+            if counts and card and data.kind == "card" and channel.pairing.carries == "routed":
+                if data.outcome == "taken" and not data.unattended:
+                    reached(state, card)
+                elif data.outcome != "taken" and not was_retry and card.phase == "showing":
+                    card.next_step_at = card.next_step_at and min(card.next_step_at, event.time)
+
+
+def hand_over(state: RouterState, published: Outgoing, now: datetime) -> None:
+    request = published.request
+    send_by = request.delivery.expires_at
+    if request.delivery.kind == "card":
+        send_by = min(send_by, now + PUSHED_WITHIN)
+    for target in request.targets:
+        if channel := state.channels.get(target.channel):
+            waiting = Waiting(
+                origin=published.origin,
+                delivery=worded(request.delivery, target),
+                attempt=request.attempt,
+                send_by=send_by,
+            )
+            channel.enqueue(waiting)
+
+
+def reached(state: RouterState, card: Card) -> None:
+    """No other channel need be tried, or tried again."""
+    if card.phase == "showing":
+        card.fallbacks, card.next_step_at = (), None
+        for channel in state.channels.values():
+            if channel.pairing.carries == "routed":
+                channel.give_up_on(card.id)
+
+
+def paired(state: RouterState) -> dict[str, Carries]:
+    return {name: each.pairing.carries for name, each in state.channels.items() if not each.gone}
+
+
+def jobs(state: RouterState) -> Iterator[Job]:
+    ready = filter(None, (channel.next_push() for channel in state.channels.values()))
+    for origin, push in islice(ready, PUSHES_AT_ONCE):
+        yield Job(push.id, origin, push)
