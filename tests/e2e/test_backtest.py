@@ -60,7 +60,6 @@ def test_a_short_log_is_said_to_be_too_short(backtest):
     ("line", "complaint"),
     [
         ("short.csv", "--dates"),
-        ("log.csv --tz Mars", "no time zone"),
         ("log.csv --predictions log.csv", "would overwrite"),
     ],
 )

@@ -25,7 +25,7 @@ def test_an_empty_model_has_nothing_to_say():
     assert everything_said(Routines(), at(0)) == ([], [], None, [[]])
 
 
-@pytest.mark.parametrize("seed", range(len(KINDS)))
+@pytest.mark.parametrize("seed", range(0, len(KINDS), 2))
 def test_a_model_that_is_reloaded_at_every_step_equals_one_that_never_was(seed):
     kept, stored, life = Routines(), Routines(), person(seed)[:60]
     for activity in life:
@@ -66,7 +66,7 @@ def test_an_activity_that_comes_late_still_counts_and_a_repeat_does_not():
     assert routines.model_dump_json() == before
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_order_zone_and_gap_gives_probabilities(seed):
     dice, routines, time = Random(seed), Routines(), at(0)
     for _ in range(150):

@@ -96,7 +96,8 @@ def _steady_record(signals: Signals) -> Floats:
     record = hits / (hits + misses + 1.6)
     is_unbroken = signals["misses running on days alike"] < np.log1p(1.5)
     is_due = signals["times in the last 3 hours"] == 0
-    return np.minimum(record, HIGHEST_FLOOR) * ((record >= STEADY) & is_unbroken & is_due)
+    is_steady = (record >= STEADY) & is_unbroken & is_due
+    return np.where(is_steady, np.minimum(record, HIGHEST_FLOOR), 0)
 
 
 def _hour_terms(signals: Signals) -> tuple[Floats, Floats]:

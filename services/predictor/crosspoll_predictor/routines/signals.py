@@ -44,7 +44,8 @@ def share(
     """The weighted share of hits along the last axis, as if `strength` more had gone by `prior`."""
     trials = weights.astype(np.float32, copy=False)
     found: Floats = np.vecdot(trials, hits.astype(np.float32, copy=False))
-    return (found + strength * prior) / (trials.sum(-1) + strength)
+    shares: Floats = (found + strength * prior) / (trials.sum(-1) + strength)
+    return shares
 
 
 def log_odds(probability: Floats) -> Floats:

@@ -54,7 +54,8 @@ def faded(age: Ints | Floats, half_life: float) -> Floats:
 
 def bell(distance: Ints | Floats, width: float) -> Floats:
     spans = distance.astype(np.float32) / np.float32(width)
-    return np.exp(-0.5 * np.minimum(spans * spans, 60))  # Smaller floats are slow to work with.
+    heights: Floats = np.exp(-0.5 * np.minimum(spans * spans, 60))  # Tinier floats are slow.
+    return heights
 
 
 def log_span(span: Ints) -> Floats:
