@@ -49,7 +49,8 @@ def around_the_clock(difference: Ints) -> Ints:
 
 
 def faded(age: Ints | Floats, half_life: float) -> Floats:
-    return np.exp2(age.astype(np.float32) * np.float32(-1 / half_life))
+    weights: Floats = np.exp2(age.astype(np.float32) * np.float32(-1 / half_life))
+    return weights
 
 
 def bell(distance: Ints | Floats, width: float) -> Floats:
