@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from crosspoll_client import ClientError, Proposal
+from crosspoll_common.service import SERVICES
 from tests.support.calendars import calendar
 from tests.support.feeds import Feed
 from tests.support.manual import samples
@@ -120,20 +121,7 @@ def test_a_body_that_is_not_a_json_object_is_refused(stack, me, body):
 
 def test_health_and_metrics_cover_every_service(stack):
     checks = httpx.get(f"{stack.url}/health/deep").json()["checks"]
-    assert checks == dict.fromkeys(
-        [
-            "nats",
-            "postgres",
-            "redis",
-            "collector",
-            "predictor",
-            "safety",
-            "router",
-            "feedback",
-            "gateway",
-        ],
-        "ok",
-    )
+    assert checks == dict.fromkeys(["nats", "postgres", "redis", *SERVICES], "ok")
     assert (
         'crosspoll_partitions_owned{service="router"} 16.0'
         in httpx.get(f"{stack.url}/metrics").text
