@@ -1,0 +1,81 @@
+// Follows the delivery stream, and connects again whenever it ends.
+
+import { api, request } from "./api.js";
+import { recall, remember } from "./person.js";
+import { pause } from "./time.js";
+
+// The gateway sends a blank line every few seconds, so a longer silence is a dead connection.
+const SILENCE_MS = 15_000;
+const RETRY_MS = [250, 1000, 2000, 5000];
+
+/**
+ * A browser allows only six connections to a host, so hidden tabs give the stream up to whichever
+ * tab was last looked at.
+ */
+export function followDeliveries(handlers) {
+  const tabs = new BroadcastChannel("deliveries");
+  let turn;
+  const takeOver = () => {
+    turn?.abort();
+    turn = new AbortController();
+    tabs.postMessage("taken");
+    follow(handlers, turn.signal);
+  };
+  tabs.addEventListener("message", () => document.hidden && turn.abort());
+  document.addEventListener("visibilitychange", () => document.hidden || takeOver());
+  addEventListener("online", takeOver);
+  addEventListener("offline", takeOver);
+  takeOver();
+}
+
+async function follow({ onArrival, onConnection }, signal) {
+  const device = deviceName();
+  let failures = 0;
+  while (!signal.aborted) {
+    let isUp = false;
+    try {
+      for await (const line of lines("/deliveries", { device }, signal)) {
+        const arrival = line && JSON.parse(line);
+        if (arrival.detail) break; // The gateway failed after its headers had gone.
+        if (!isUp) onConnection((isUp = true));
+        if (arrival) {
+          await onArrival(arrival);
+          // An open tab is not a person looking, so the card still goes on to the phone.
+          await api.post("/receipts", { device, sequence: arrival.sequence, unattended: true });
+        }
+        failures = 0;
+      }
+    } catch {
+      // Whatever went wrong, the remedy is to connect again.
+    }
+    if (!isUp && !signal.aborted) onConnection(false);
+    await pause(RETRY_MS[failures++] ?? RETRY_MS.at(-1));
+  }
+}
+
+async function* lines(path, query, signal) {
+  const connection = new AbortController();
+  const hangUp = () => connection.abort();
+  signal.addEventListener("abort", hangUp, { signal: connection.signal });
+  let watchdog = setTimeout(hangUp, SILENCE_MS);
+  try {
+    const response = await request("GET", path, { query, signal: connection.signal });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let rest = "";
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(hangUp, SILENCE_MS);
+      const whole = (rest + chunk.value).split("\n");
+      rest = whole.pop();
+      yield* whole;
+    }
+  } finally {
+    clearTimeout(watchdog);
+    hangUp();
+  }
+}
+
+function deviceName() {
+  if (!recall("device")) remember("device", `web-${Math.random().toString(36).slice(2, 10)}`);
+  return recall("device");
+}

@@ -1,0 +1,61 @@
+import { api, session } from "./lib/api.js";
+import { cards, keepCardsFresh } from "./lib/cards.js";
+import { followDeliveries } from "./lib/deliveries.js";
+import { loadPerson } from "./lib/person.js";
+import { isNewHere } from "./lib/setup.js";
+import { pause } from "./lib/time.js";
+import { showSignIn } from "./pages/sign-in.js";
+import { showConnection, showShell } from "./shell.js";
+
+const RETRY_MS = 2000;
+
+const signInCode = () => new URLSearchParams(location.hash.slice(1)).get("code");
+
+async function start() {
+  const code = signInCode();
+  if (code) history.replaceState(null, "", location.pathname);
+  const refusal = code && (await api.post("/session", { token: code }).catch((error) => error));
+  try {
+    await whenReachable(enter);
+  } catch (error) {
+    return showSignIn(refusal?.message ?? (error.status === 401 ? "" : error.message));
+  }
+  session.addEventListener("ended", () => location.reload());
+  showShell();
+  keepCardsFresh();
+  followDeliveries({ onArrival: cards.arrive, onConnection });
+}
+
+async function enter() {
+  await loadPerson();
+  await cards.refresh();
+  if (!location.hash && (await isNewHere())) history.replaceState(null, "", "#/welcome");
+}
+
+async function whenReachable(attempt) {
+  for (;;) {
+    try {
+      await attempt();
+      return showConnection(true);
+    } catch (error) {
+      showConnection(!error.isOutage);
+      if (!error.isOutage) throw error;
+      await pause(RETRY_MS);
+    }
+  }
+}
+
+function onConnection(isUp) {
+  showConnection(isUp);
+  if (isUp) cards.refreshQuietly();
+}
+
+function installWorker() {
+  const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => "worker.js" });
+  // Without https there is none, and in a private window it may be refused. The app needs none.
+  navigator.serviceWorker?.register(policy?.createScriptURL("") ?? "worker.js").catch(() => {});
+}
+
+addEventListener("hashchange", () => signInCode() && location.reload());
+await start();
+installWorker();

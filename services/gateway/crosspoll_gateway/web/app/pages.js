@@ -1,0 +1,17 @@
+// Every page. `name` is both its address, `#/name`, and its module, `pages/name.js`.
+// `place` says where it is listed: "tab" everywhere, "more" under More on a phone.
+
+export const PAGES = [
+  { name: "today", title: "Today", icon: "sun", place: "tab" },
+  { name: "held-back", title: "Held back", icon: "tray", place: "tab" },
+  { name: "routines", title: "Routines", icon: "repeat", place: "tab" },
+  { name: "sources", title: "Sources", icon: "calendar", place: "more" },
+  { name: "devices", title: "Devices", icon: "phone", place: "more" },
+  { name: "mutes", title: "Mutes", icon: "muted", place: "more" },
+  { name: "actions", title: "Actions", icon: "bolt", place: "more" },
+  { name: "spend", title: "Spend", icon: "gauge", place: "more" },
+  { name: "settings", title: "Settings", icon: "sliders", place: "more" },
+  { name: "account", title: "Account", icon: "person", place: "more" },
+  { name: "more", title: "More", icon: "dots", place: "phone" },
+  { name: "welcome", title: "Welcome" },
+];

@@ -1,0 +1,111 @@
+// A card that waits for an answer.
+
+import { api } from "../lib/api.js";
+import { cards, isSubtle } from "../lib/cards.js";
+import { h, newId, outsideLink } from "../lib/dom.js";
+import { reportWhenSeen } from "../lib/sightings.js";
+import { clock, when } from "../lib/time.js";
+import { capital, percent } from "../lib/words.js";
+import { button, buttons, field, form } from "./controls.js";
+import { hint } from "./lists.js";
+import { notify } from "./notices.js";
+import { sheet } from "./sheets.js";
+import { whyButton } from "./why.js";
+
+const REASONS = [
+  ["Just dismiss", null],
+  ["Already done", "already_done"],
+  ["Bad timing", "bad_timing"],
+  ["Not relevant", "not_relevant"],
+  ["Too obvious", "too_obvious"],
+  ["Wrong information", "wrong_info"],
+  ["Never again", "never_again"],
+];
+
+/** Changes when the card would look different. */
+export const cardKey = ({ id, title, prediction, url, tier, runs }) =>
+  JSON.stringify([id, title, prediction, url, tier, runs]);
+
+export function liveCard(card) {
+  const id = newId();
+  const hasTitle = !repeatsItself(card);
+  const text = h("p.card-text", { id: !hasTitle && id, dir: "auto" }, card.prediction);
+  reportWhenSeen(card, text);
+  return h(
+    isSubtle(card) ? "article.card.subtle" : "article.card.prominent",
+    { "aria-labelledby": id, tabindex: -1 },
+    h(
+      "p.card-top",
+      h(`span.category.${card.urgency}`, capital(card.category)),
+      h("time", { datetime: card.timestamp }, when(card.deliveredAt ?? Date.now())),
+      h("span.confidence", `${percent(card.confidence)} confident`),
+    ),
+    hasTitle && h("h3", { id, dir: "auto" }, card.title),
+    text,
+    card.url && h("p.card-link", outsideLink(card.url, `Open ${hostOf(card.url)}`)),
+    card.runs && h("p.card-runs", "Runs ", h("code", card.runs)),
+    buttons(
+      button(card.acceptLabel, () => accept(card), { kind: "primary" }),
+      button("Dismiss", () => dismiss(card)),
+      button("Later", () => putOff(card)),
+      button("Edit", () => edit(card)),
+    ),
+    h(
+      "div.card-bottom",
+      hint(card.basedOn.length && `Based on: ${card.basedOn.join(" + ")}`),
+      whyButton(card),
+    ),
+  );
+}
+
+// A card without a title of its own is given the start of its text.
+const repeatsItself = ({ title, prediction }) =>
+  !title || prediction === title || (title.endsWith("…") && prediction.startsWith(title.slice(0, -1)));
+
+const hostOf = (url) => (URL.canParse(url) ? new URL(url).host : "the link");
+
+async function accept(card) {
+  const { status } = await cards.answer(card, { answer: "accept" });
+  notify(status === "rejected" ? "It had been dismissed already." : "Accepted.");
+}
+
+async function putOff(card) {
+  const { snoozedUntil } = await cards.answer(card, { answer: "later" });
+  notify(snoozedUntil ? `Put off until ${clock(snoozedUntil)}.` : "Put off.");
+}
+
+async function dismiss(card) {
+  const reason = await sheet("Why dismiss it?", (close) => [
+    h(
+      "div.choices",
+      REASONS.map(([label, value]) =>
+        h("button.plain", { type: "button", autofocus: !value, onclick: () => close(value) }, label),
+      ),
+    ),
+    hint("Bad timing and already done do not count against the topic. Never again mutes it."),
+  ]);
+  if (reason === undefined) return;
+  const { status } = await cards.answer(card, { answer: "dismiss", reason });
+  if (status === "accepted") notify("It had been accepted already.");
+  else if (reason !== "never_again") notify("Dismissed.");
+  else notify("Muted.", { action: button("Undo", () => unmute(card), { kind: "quiet" }) });
+}
+
+async function unmute({ topicKey }) {
+  await api.delete("/mutes", { topicKey });
+  notify("Unmuted.");
+}
+
+async function edit(card) {
+  const wording = { name: "text", rows: 4, required: true, maxlength: 4000, autofocus: true };
+  const text = await sheet("Edit this card", (close) =>
+    form(
+      field("What would you have wanted?", h("textarea", wording, card.prediction)),
+      "Save",
+      (values) => close(values.text),
+    ),
+  );
+  if (!text) return;
+  await cards.answer(card, { answer: "edit", text });
+  notify("Saved.");
+}

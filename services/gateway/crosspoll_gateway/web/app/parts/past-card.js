@@ -1,0 +1,37 @@
+// A card that no longer waits, and what became of it.
+
+import { isPast, when } from "../lib/time.js";
+import { capital, dotted, sentence } from "../lib/words.js";
+import { hint, problem, row, tag } from "./lists.js";
+import { whyButton } from "./why.js";
+
+const ANSWERED = { accepted: "Accepted", rejected: "Dismissed", auto_executed: "Ran unasked" };
+const RESULTS = { running: "Running…", done: "Done", failed: "Failed", unknown: "Outcome unknown" };
+
+export function pastCard(card) {
+  const [status, tone] = statusOf(card);
+  return row({
+    title: card.title || card.prediction,
+    details: [
+      hint(tag(status, tone), " ", capital(when(card.deliveredAt))),
+      card.result && result(card.result),
+      problem(card.pushProblem && sentence(card.pushProblem)),
+    ],
+    controls: whyButton(card, card.title),
+  });
+}
+
+function statusOf({ status, reason, snoozedUntil, expiresAt, receivedAt, seenAt }) {
+  if (status in ANSWERED) return [ANSWERED[status], status === "rejected" ? "plain" : "good"];
+  if (status === "pending" && !isPast(expiresAt)) {
+    return [snoozedUntil ? `Back at ${when(snoozedUntil)}` : "Put off"];
+  }
+  if (!receivedAt && !seenAt) return ["Reached nobody", "bad"];
+  if (reason === "withdrawn") return ["No longer true"];
+  return [seenAt ? "Expired" : "Expired unseen"];
+}
+
+function result({ outcome, report }) {
+  const text = dotted(RESULTS[outcome], report);
+  return ["failed", "unknown"].includes(outcome) ? problem(text) : hint(text);
+}

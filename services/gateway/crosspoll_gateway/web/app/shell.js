@@ -1,0 +1,86 @@
+// What surrounds every page: navigation, the title, and the state of the connection.
+
+import { cards } from "./lib/cards.js";
+import { fill, h, keepingFocus } from "./lib/dom.js";
+import { PAGES } from "./pages.js";
+import { button } from "./parts/controls.js";
+import { icon } from "./parts/icons.js";
+import { empty } from "./parts/lists.js";
+import { announce } from "./parts/notices.js";
+
+const main = document.querySelector("main");
+const nav = document.querySelector("nav");
+const badge = h("span.badge");
+let visit = new AbortController();
+
+const currentPage = () => PAGES.find(({ name }) => location.hash === `#/${name}`) ?? PAGES[0];
+
+export function showShell() {
+  const skip = document.querySelector("#skip");
+  skip.addEventListener("click", focusHeading);
+  skip.hidden = document.querySelector("#sidebar").hidden = false;
+  fill(nav, PAGES.filter(({ place }) => place).map(navLink));
+  cards.addEventListener("change", showTitle);
+  cards.addEventListener("arrival", ({ detail }) => announce(`New card: ${detail.prediction}`));
+  addEventListener("hashchange", async () => {
+    document.querySelector("dialog")?.close();
+    await showPage();
+    scrollTo(0, 0);
+    focusHeading();
+  });
+  showPage();
+}
+
+export function showConnection(isUp) {
+  const status = document.querySelector("#connection");
+  if (isUp) fill(status);
+  else if (!status.hasChildNodes()) {
+    fill(status, h("p", h("strong", "Offline. "), "The host may be asleep. Reconnecting…"));
+  }
+}
+
+async function showPage() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const page = currentPage();
+  markInNav(page);
+  showTitle();
+  main.ariaBusy = "true";
+  const content = await render(page, signal);
+  if (signal.aborted) return;
+  main.ariaBusy = "false";
+  main.className = `page-${page.name}`;
+  keepingFocus(main, () => fill(main, h("h1", { tabindex: -1 }, page.title), content));
+}
+
+async function render({ name }, signal) {
+  try {
+    const module = await import(`./pages/${name}.js`);
+    return await module.render({ signal, reload: showPage });
+  } catch (error) {
+    return empty("This page could not be loaded", error.message, button("Try again", showPage));
+  }
+}
+
+function navLink({ name, title, icon: shape, place }) {
+  const count = name === "today" && badge;
+  return h(`a.in-${place}`, { href: `#/${name}` }, icon(shape), h("span", title), count);
+}
+
+function markInNav({ name, place }) {
+  for (const link of nav.children) {
+    const isParent = link.hash === "#/more" && place === "more";
+    link.ariaCurrent = link.hash === `#/${name}` ? "page" : isParent ? "true" : null;
+  }
+}
+
+function showTitle() {
+  const waiting = cards.live().length;
+  fill(badge, waiting && [String(waiting), h("span.unseen", " waiting")]);
+  document.title = `${waiting ? `(${waiting}) ` : ""}${currentPage().title} · crosspoll`;
+}
+
+function focusHeading() {
+  main.querySelector("h1")?.focus();
+}
