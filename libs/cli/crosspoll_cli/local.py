@@ -19,7 +19,7 @@ from crosspoll_cli.folder import Folder
 from crosspoll_cli.machine import local_zone
 from crosspoll_cli.output import print_delivery, say
 from crosspoll_cli.process import GATEWAY_PORT, run_until_signal, serving, url_of
-from crosspoll_cli.stack import Addresses, LocalStack, ports, saved_addresses
+from crosspoll_cli.stack import Addresses, LocalStack, ports, saved_addresses, saved_device_access
 from crosspoll_cli.stack.files import locked, write_private
 from crosspoll_client import Client, ClientError
 from crosspoll_common.config import Config
@@ -83,8 +83,21 @@ def local_config(folder: Folder, config: Config, addresses: Addresses) -> Config
             "owner_token": _kept_secret(folder.owner_token, config.owner_token),
             "local_files": config.local_files or "local_files" not in config.model_fields_set,
             "defaults": {"timezone": local_zone()} | config.defaults,
+            **_for_devices(folder, config),
         }
     )
+
+
+def _for_devices(folder: Folder, config: Config) -> dict[str, object]:
+    if not (access := saved_device_access(folder.path)):
+        return {}
+    return {
+        "nats_auth_url": SecretStr(access.auth_url),
+        "nats_sys_url": SecretStr(access.sys_url),
+        "nats_issuer_seed": SecretStr(access.issuer_seed),
+        "device_nats_url": config.device_nats_url or access.nats_url,
+        "device_websocket_url": config.device_websocket_url or access.websocket_url,
+    }
 
 
 def _kept_secret(path: Path, configured: SecretStr | None = None) -> SecretStr:

@@ -1,7 +1,9 @@
 """Talks to a crosspoll gateway, as a device or a plugin."""
 
 from crosspoll_client.client import Client
+from crosspoll_client.devices import DeviceCredentials
 from crosspoll_client.models import Card, Explanation, Proposal, Source
+from crosspoll_client.subscribing import Device, Revoked
 from crosspoll_client.transport import ClientError, Unreachable
 from crosspoll_events.cards import Delivery
 
@@ -10,8 +12,11 @@ __all__ = [
     "Client",
     "ClientError",
     "Delivery",
+    "Device",
+    "DeviceCredentials",
     "Explanation",
     "Proposal",
+    "Revoked",
     "Source",
     "Unreachable",
 ]

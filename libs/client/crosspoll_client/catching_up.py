@@ -1,4 +1,4 @@
-"""What a device that was away should be told."""
+"""What a device that was away should be told, and what it knows already."""
 
 from collections.abc import Container, Iterable
 from datetime import datetime
@@ -6,6 +6,24 @@ from datetime import datetime
 from crosspoll_events.cards import Delivery
 
 Numbered = tuple[int, Delivery]
+
+REMEMBERED_CARDS = 1_000
+
+
+class Revisions:
+    """The latest revision of each recent card."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, int] = {}
+
+    def admit(self, delivery: Delivery) -> bool:
+        """Note the delivery, and say whether it is news."""
+        if delivery.revision <= self._latest.get(delivery.card_id, 0):
+            return False
+        self._latest[delivery.card_id] = delivery.revision
+        if len(self._latest) > REMEMBERED_CARDS:
+            del self._latest[next(iter(self._latest))]
+        return True
 
 
 def what_is_left(

@@ -3,9 +3,10 @@
 import asyncio
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from pydantic import TypeAdapter, ValidationError
 
 from crosspoll_cli.folder import Folder
 from crosspoll_cli.process import GATEWAY_PORT, run_until_signal, serving
@@ -21,6 +22,9 @@ Port = Annotated[
     int | None, typer.Option(min=0, max=65_535, help="For HTTP; 0 takes any free one.")
 ]
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
+PublicUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Where other machines reach it, through a proxy.")
+]
 
 
 @app.command()
@@ -30,12 +34,15 @@ def up(
     demo: Annotated[
         bool, typer.Option("--demo", help="Add an invented day, until the next start.")
     ] = False,
+    public_url: PublicUrl = None,
 ) -> None:
     """Run everything on this machine, servers included, until Ctrl-C."""
     from crosspoll_cli.local import run_locally  # `serve` has no use for the stack's imports.
 
     folder = Folder.current()
     config = load_config(folder.config_file(config_file))
+    if public_url is not None:
+        config = config.model_copy(update={"public_url": checked_public_url(public_url)})
     run_locally(folder, config, config.port if port is None else port, demo=demo)
 
 
@@ -63,6 +70,18 @@ def serve(
         config.host, next(p for p in (port, config.port, usual) if p is not None)
     ) as listener:
         run_until_signal(_serve(config, list(dict.fromkeys(names)), listener))
+
+
+def checked_public_url(url: str) -> str:
+    try:
+        as_configured: Any = Annotated[str, Config.model_fields["public_url"]]
+        TypeAdapter(as_configured).validate_python(url)
+    except ValidationError:
+        raise Problem(
+            f"--public-url cannot be {url!r}. Write it like https://crosspoll.example.com, "
+            "with no path."
+        ) from None
+    return url
 
 
 async def _serve(config: Config, names: list[str], listener: socket.socket) -> None:

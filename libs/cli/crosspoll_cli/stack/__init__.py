@@ -2,13 +2,14 @@
 
 from crosspoll_cli.stack.conda import conda_program
 from crosspoll_cli.stack.local import LocalStack
-from crosspoll_cli.stack.nats import Cluster, NatsPasswords, nats_config
+from crosspoll_cli.stack.nats import Cluster, Devices, NatsPasswords, nats_config
 from crosspoll_cli.stack.nats_binary import nats_server
-from crosspoll_cli.stack.saved import Addresses, ServerName, saved_addresses
+from crosspoll_cli.stack.saved import Addresses, ServerName, saved_addresses, saved_device_access
 
 __all__ = [
     "Addresses",
     "Cluster",
+    "Devices",
     "LocalStack",
     "NatsPasswords",
     "ServerName",
@@ -16,4 +17,5 @@ __all__ = [
     "nats_config",
     "nats_server",
     "saved_addresses",
+    "saved_device_access",
 ]

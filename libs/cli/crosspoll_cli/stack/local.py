@@ -11,13 +11,14 @@ from crosspoll_cli.stack.child import Child
 from crosspoll_cli.stack.files import locked
 from crosspoll_cli.stack.leftovers import end_leftovers
 from crosspoll_cli.stack.log import Log
-from crosspoll_cli.stack.nats import Nats, NatsPasswords
+from crosspoll_cli.stack.nats import Devices, Nats, NatsPasswords
 from crosspoll_cli.stack.nats_binary import nats_server
 from crosspoll_cli.stack.postgres import Postgres, postgres_server
 from crosspoll_cli.stack.redis import Redis, redis_server
 from crosspoll_cli.stack.saved import Addresses, Saved, ServerName
 from crosspoll_cli.stack.server import Server, Site
 from crosspoll_common.errors import Problem
+from crosspoll_gateway.devices.issuer import Issuer
 
 NAMES: tuple[ServerName, ...] = get_args(ServerName)
 
@@ -55,7 +56,7 @@ class LocalStack:
             names = [name for name in NAMES if name not in self._configured]
             saved = Saved.read(self.folder) or Saved()
             saved.configured = self._configured
-            saved.claim_ports(names)
+            saved.provide_for(names)
             saved.write(self.folder)
             self.addresses = saved.addresses()
 
@@ -135,7 +136,9 @@ class LocalStack:
                     sys=passwords["nats_sys"],
                     auth=passwords["nats_auth"],
                 )
-                server = Nats(nats_server(self._progress), site, logins)
+                issuer = Issuer(passwords["nats_issuer"])
+                devices = Devices(saved.ports["websocket"], issuer.public_key)
+                server = Nats(nats_server(self._progress), site, logins, devices)
             case "postgres":
                 server = Postgres(postgres_server(self._progress), site, passwords["postgres"])
             case "redis":

@@ -30,6 +30,14 @@ class Cluster:
     name: str = "crosspoll"
 
 
+@dataclass(frozen=True)
+class Devices:
+    """Where devices come in, and the public key of the gateway that vouches for them."""
+
+    websocket_port: int
+    issuer: str
+
+
 def nats_config(
     *,
     port: int,
@@ -37,6 +45,7 @@ def nats_config(
     passwords: NatsPasswords,
     server_name: str = "crosspoll",
     cluster: Cluster | None = None,
+    devices: Devices | None = None,
 ) -> str:
     """The text of a configuration file. NATS reads JSON, which takes care of the quoting."""
     config: dict[str, object] = {
@@ -48,6 +57,14 @@ def nats_config(
         "accounts": _accounts(passwords),
         "system_account": "SYS",
     }
+    if devices:
+        config["websocket"] = {"listen": f"{ports.HOST}:{devices.websocket_port}", "no_tls": True}
+        callout = {
+            "issuer": devices.issuer,
+            "account": "AUTH",
+            "auth_users": ["auth", "svc", "sys"],
+        }
+        config["authorization"] = {"timeout": 5, "auth_callout": callout}
     if cluster:
         config["cluster"] = {
             "name": cluster.name,
@@ -62,11 +79,11 @@ def _accounts(passwords: NatsPasswords) -> dict[str, object]:
     # Permissions do not cover reply subjects, so a device in APP could have the server write to
     # any subject there. Devices live in DEV, and only pulls and acknowledgements cross over.
     return {
-        "AUTH": {"users": [{"user": "auth", "password": passwords.auth}]},
-        "SYS": {"users": [{"user": "sys", "password": passwords.sys}]},
+        "AUTH": {"users": [_login("auth", passwords.auth)]},
+        "SYS": {"users": [_login("sys", passwords.sys)]},
         "APP": {
             "jetstream": "enabled",
-            "users": [{"user": "svc", "password": passwords.svc}],
+            "users": [_login("svc", passwords.svc)],
             "exports": [
                 {"service": PULL, "response_type": "stream", "accounts": ["DEV"]},
                 {"service": ACK, "accounts": ["DEV"]},
@@ -80,17 +97,26 @@ def _accounts(passwords: NatsPasswords) -> dict[str, object]:
     }
 
 
+def _login(user: str, password: str) -> dict[str, object]:
+    # Not over the WebSocket, so that a leaked password is of no use from the internet.
+    return {"user": user, "password": password, "allowed_connection_types": ["STANDARD"]}
+
+
 @dataclass(frozen=True)
 class Nats:
     program: Path
     site: Site
     passwords: NatsPasswords = field(repr=False)
+    devices: Devices
 
     def prepare(self) -> Command:
         site = self.site
         config = site.folder / "nats.conf"
         write_private(
-            config, nats_config(port=site.port, store=site.folder, passwords=self.passwords)
+            config,
+            nats_config(
+                port=site.port, store=site.folder, passwords=self.passwords, devices=self.devices
+            ),
         )
         return Command([self.program, "--config", config, "--name", site.tag])
 

@@ -10,8 +10,10 @@ from typing import Literal, Self
 from crosspoll_cli.stack import ports
 from crosspoll_cli.stack.files import write_private
 from crosspoll_common.errors import Problem
+from crosspoll_gateway.devices.issuer import new_seed
 
 ServerName = Literal["nats", "postgres", "redis"]
+PortName = ServerName | Literal["websocket"]
 
 FILE = "stack.json"
 LOGINS = ("nats_svc", "nats_sys", "nats_auth", "postgres", "redis")
@@ -26,9 +28,20 @@ class Addresses:
     redis_url: str = field(repr=False)
 
 
+@dataclass(frozen=True, repr=False)
+class DeviceAccess:
+    """What a gateway needs to let devices in to the stack's own NATS."""
+
+    auth_url: str
+    sys_url: str
+    issuer_seed: str
+    nats_url: str
+    websocket_url: str
+
+
 @dataclass
 class Saved:
-    ports: dict[ServerName, int] = field(default_factory=dict)
+    ports: dict[PortName, int] = field(default_factory=dict)
     passwords: dict[str, str] = field(
         default_factory=lambda: {login: secrets.token_hex(24) for login in LOGINS}, repr=False
     )
@@ -61,9 +74,13 @@ class Saved:
                 "Check that it is yours and that its disk has room."
             ) from error
 
-    def claim_ports(self, names: Collection[ServerName]) -> None:
-        """Give each server a port: the one that it had, unless another program has taken it."""
-        for name in names:
+    def provide_for(self, names: Collection[ServerName]) -> None:
+        """Give each server what it lacks, and a new port if another program has taken its own."""
+        wanted: list[PortName] = [*names]
+        if "nats" in names:
+            wanted.append("websocket")
+            self.passwords.setdefault("nats_issuer", new_seed())
+        for name in wanted:
             if name not in self.ports or not ports.is_free(self.ports[name]):
                 self.ports[name] = ports.pick(avoid=self.ports.values())
 
@@ -76,6 +93,17 @@ class Saved:
             redis_url=self._url("redis", f"redis://:{self.passwords['redis']}", "/0"),
         )
 
+    def device_access(self) -> DeviceAccess | None:
+        if "nats" in self.configured or "websocket" not in self.ports:
+            return None
+        return DeviceAccess(
+            auth_url=self._url("nats", f"nats://auth:{self.passwords['nats_auth']}"),
+            sys_url=self._url("nats", f"nats://sys:{self.passwords['nats_sys']}"),
+            issuer_seed=self.passwords["nats_issuer"],
+            nats_url=f"nats://{ports.HOST}:{self.ports['nats']}",
+            websocket_url=f"ws://{ports.HOST}:{self.ports['websocket']}",
+        )
+
     def _url(self, name: ServerName, login: str, path: str = "") -> str:
         return self.configured.get(name) or f"{login}@{ports.HOST}:{self.ports[name]}{path}"
 
@@ -84,3 +112,9 @@ def saved_addresses(folder: Path) -> Addresses | None:
     """The addresses of the folder's latest stack, running or not; None if it never had one."""
     saved = Saved.read(folder)
     return saved.addresses() if saved else None
+
+
+def saved_device_access(folder: Path) -> DeviceAccess | None:
+    """None unless the folder's latest stack ran a NATS of its own."""
+    saved = Saved.read(folder)
+    return saved.device_access() if saved else None
