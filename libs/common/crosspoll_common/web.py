@@ -9,7 +9,8 @@ import logging
 import socket
 import ssl
 import zlib
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager
 from typing import Any
 
 import httpcore
@@ -18,6 +19,7 @@ import httpx
 from crosspoll_common.errors import Problem
 
 MAX_BYTES = 32 * 2**20
+MAX_LINE_BYTES = 2**16
 MAX_REDIRECTS = 5
 _CONNECT_SECONDS = 8
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -31,24 +33,24 @@ class NoConnection(Problem):
     """Nothing answered in the protocol that was spoken. A bad certificate is not this."""
 
 
-class TooLarge(Problem):
+class PrivateAddress(Problem):
+    pass
+
+
+class BadAnswer(Problem):
+    """Unlike the other problems here, it comes after the request may have been received."""
+
+
+class TooLarge(BadAnswer):
     def __init__(self) -> None:
         super().__init__(f"The answer is over the limit of {MAX_BYTES // 2**20} MB.")
 
 
 class Web:
     def __init__(self, tls: ssl.SSLContext | None = None) -> None:
-        tls = tls or httpx.create_ssl_context()
+        self._tls = tls or httpx.create_ssl_context()
         # Two pools, so that a connection made with the permission is never reused without it.
-        self._pools = {
-            allow_private: httpcore.AsyncConnectionPool(
-                tls,
-                max_connections=100,
-                keepalive_expiry=60,
-                network_backend=_Dialer(allow_private),
-            )
-            for allow_private in (False, True)
-        }
+        self._pools = {allowed: _pool(self._tls, allowed) for allowed in (False, True)}
 
     def client(self, *, allow_private: bool) -> httpx.AsyncClient:
         """Make one for each piece of work, so that nobody's cookies go to anybody else.
@@ -62,9 +64,26 @@ class Web:
             trust_env=False,
         )
 
+    @asynccontextmanager
+    async def lines(
+        self, url: str, headers: Mapping[str, str], *, allow_private: bool
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        """The lines of an answer that need never end, as they come."""
+        request = httpx.Request("GET", url, headers={"User-Agent": "crosspoll", **headers})
+        # A pool of its own, or enough of these would leave no connection for anything else.
+        async with _pool(self._tls, allow_private) as pool, _exchange(pool, request) as response:
+            if response.status != 200:
+                raise BadAnswer(f"{request.url.host} answered {response.status}.")
+            yield _lines(response)
+
     async def aclose(self) -> None:
         for pool in self._pools.values():
             await pool.aclose()
+
+
+async def check_is_public(url: str) -> None:
+    """To tell a person early. It protects nothing, since each connection is checked anyway."""
+    await _addresses(httpx.URL(url).raw_host.decode(), 0, allow_private=False)
 
 
 def is_public(address: str) -> bool:
@@ -85,26 +104,9 @@ class _Transport(httpx.AsyncBaseTransport):
         self._pool = pool
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
-        if url.scheme not in {"http", "https"} or not url.host:
-            raise Problem("That is no web address. Give a URL that starts https://.")
-        target = httpcore.URL(
-            scheme=url.scheme, host=url.raw_host, port=url.port, target=url.raw_path
-        )
-        try:
-            async with self._pool.stream(
-                request.method, target, headers=request.headers.raw, content=await request.aread()
-            ) as response:
-                headers = httpx.Headers(response.headers)
-                body = await _body(response, headers)
-        except (
-            httpcore.NetworkError,
-            httpcore.ProtocolError,
-            httpcore.TimeoutException,
-            OSError,
-            zlib.error,
-        ) as error:
-            raise _explain(error, url.host) from None
+        async with _exchange(self._pool, request) as response:
+            headers = httpx.Headers(response.headers)
+            body = await _body(response, headers)
         for name in ("Content-Encoding", "Content-Length", "Transfer-Encoding"):
             headers.pop(name, None)
         return httpx.Response(response.status, headers=headers, content=body)
@@ -119,7 +121,7 @@ class _Dialer(httpcore.AnyIOBackend):
     async def connect_tcp(
         self, host: str, port: int, *args: Any, **kwargs: Any
     ) -> httpcore.AsyncNetworkStream:
-        *others, last = await self._addresses(host, port)
+        *others, last = await _addresses(host, port, allow_private=self._allow_private)
         for address in others:
             try:
                 return await super().connect_tcp(address, port, _CONNECT_SECONDS)
@@ -127,21 +129,59 @@ class _Dialer(httpcore.AnyIOBackend):
                 continue
         return await super().connect_tcp(last, port)
 
-    async def _addresses(self, host: str, port: int) -> list[str]:
-        try:
-            found = await asyncio.get_running_loop().getaddrinfo(
-                host, port, type=socket.SOCK_STREAM
-            )
-        except (socket.gaierror, UnicodeError, OverflowError):
-            raise Problem(f"Cannot find {host} (DNS). Check the address and network.") from None
-        # IPv4 first: a broken IPv6 route would use up the deadline.
-        addresses = [str(entry[4][0]) for entry in sorted(found, key=lambda entry: entry[0])]
-        if not self._allow_private and not all(map(is_public, addresses)):
-            raise Problem(
-                f"{host} is a private or local address, which this account may not use. "
-                "Give a public one, or ask the operator to allow it."
-            )
-        return addresses
+
+def _pool(tls: ssl.SSLContext, allow_private: bool) -> httpcore.AsyncConnectionPool:
+    return httpcore.AsyncConnectionPool(
+        tls, max_connections=100, keepalive_expiry=60, network_backend=_Dialer(allow_private)
+    )
+
+
+async def _addresses(host: str, port: int, *, allow_private: bool) -> list[str]:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError, OverflowError):
+        raise Problem(f"Cannot find {host} (DNS). Check the address and network.") from None
+    # IPv4 first: a broken IPv6 route would use up the deadline.
+    addresses = [str(entry[4][0]) for entry in sorted(found, key=lambda entry: entry[0])]
+    if not allow_private and not all(map(is_public, addresses)):
+        raise PrivateAddress(
+            f"{host} is a private or local address, which this account may not use. "
+            "Give a public one, or ask the operator to allow it."
+        )
+    return addresses
+
+
+@asynccontextmanager
+async def _exchange(
+    pool: httpcore.AsyncConnectionPool, request: httpx.Request
+) -> AsyncIterator[httpcore.Response]:
+    url = request.url
+    if url.scheme not in {"http", "https"} or not url.host:
+        raise Problem("That is no web address. Give a URL that starts https://.")
+    target = httpcore.URL(scheme=url.scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+    try:
+        async with pool.stream(
+            request.method, target, headers=request.headers.raw, content=await request.aread()
+        ) as response:
+            yield response
+    except (
+        httpcore.NetworkError,
+        httpcore.ProtocolError,
+        httpcore.TimeoutException,
+        OSError,
+        zlib.error,
+    ) as error:
+        raise _explain(error, url.host) from None
+
+
+async def _lines(response: httpcore.Response) -> AsyncIterator[bytes]:
+    rest = b""
+    async for chunk in response.aiter_stream():
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in lines:
+            yield line
+        if len(rest) > MAX_LINE_BYTES:
+            raise BadAnswer("A line of the answer is too long.")
 
 
 async def _body(response: httpcore.Response, headers: httpx.Headers) -> bytes:
@@ -176,7 +216,7 @@ def _explain(error: Exception, host: str) -> Problem:
             "Have it renewed, or name your own authority in SSL_CERT_FILE."
         )
     if not isinstance(error, httpcore.ConnectError | httpcore.ConnectTimeout):
-        return Problem(f"The answer from {host} was cut short or garbled. Try again later.")
+        return BadAnswer(f"The answer from {host} was cut short or garbled. Try again later.")
     if any(isinstance(cause, ssl.SSLError) for cause in _causes(error)):
         return NoConnection(
             f"Cannot speak TLS with {host}. Check the port, and whether it serves https."
