@@ -46,6 +46,10 @@ class DevicesApi(Transport):
     def devices(self) -> list[KnownDevice]:
         return [KnownDevice.model_validate(device) for device in self.call("GET", "/devices")]
 
+    def this_device(self) -> KnownDevice:
+        """The one whose token this is."""
+        return KnownDevice.model_validate(self.call("GET", "/device", timeout=10))
+
     def add_device(self, name: str, *, channel: str | None = None) -> DeviceCredentials:
         """Adding a name again gives a new token, and revokes the last."""
         new = {"name": name, "channel": channel}

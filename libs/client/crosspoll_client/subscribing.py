@@ -97,7 +97,7 @@ class Device:
     def _end_if_revoked(self) -> None:
         """NATS refuses a revoked token just as it does while no gateway is there to ask."""
         try:
-            self._gateway.call("GET", "/device", timeout=10)
+            self._gateway.this_device()
         except ClientError as error:
             if error.status == 401:
                 name = self.credentials.name

@@ -1,6 +1,7 @@
 """up and serve."""
 
 import asyncio
+import os
 import socket
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,10 +36,16 @@ def up(
         bool, typer.Option("--demo", help="Add an invented day, until the next start.")
     ] = False,
     public_url: PublicUrl = None,
+    env_file: Annotated[
+        Path | None, typer.Option(help="Lines of NAME=value, to add to the environment.")
+    ] = None,
 ) -> None:
     """Run everything on this machine, servers included, until Ctrl-C."""
     from crosspoll_cli.local import run_locally  # `serve` has no use for the stack's imports.
+    from crosspoll_cli.variables import read_variables
 
+    if env_file:
+        os.environ.update(read_variables(env_file))
     folder = Folder.current()
     config = load_config(folder.config_file(config_file))
     if public_url is not None:
