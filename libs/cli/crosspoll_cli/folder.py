@@ -24,6 +24,10 @@ class Folder:
         return self.path / "secret.key"
 
     @property
+    def tombstones(self) -> Path:
+        return self.path / "tombstones.jsonl"
+
+    @property
     def owner_token(self) -> Path:
         return self.path / "owner.token"
 

@@ -11,13 +11,20 @@ from crosspoll_common.failures import describe
 from crosspoll_common.projection import Changes
 from crosspoll_common.records import Outgoing, Record
 from crosspoll_common.rules import Rules, S, State
-from crosspoll_common.users import Parked, User
+from crosspoll_common.users import Parked, Seen, Standing, User
+from crosspoll_events.accounts import UserAdded, UserDisabled, UserEnabled, UserErased
 from crosspoll_events.envelope import Cause, Envelope, Event, Origin, UnreadableEvent, derived_id
 from crosspoll_events.runtime import EventParked, HistoryExpired, StateSaved
 
 MAX_EVENT_BYTES = 8 * 1024 * 1024 - 1024
 SNAPSHOT_PIECE = 200_000  # Characters: under any server's limit, however large the state.
-_THE_RUNTIMES_OWN = frozenset({EventParked, HistoryExpired, StateSaved})
+STANDING_AFTER: dict[type[Event], Standing] = {
+    UserAdded: "active",
+    UserDisabled: "disabled",
+    UserEnabled: "active",
+    UserErased: "erased",
+}
+_THE_RUNTIMES_OWN = frozenset({EventParked, HistoryExpired, StateSaved, *STANDING_AFTER})
 
 
 class BadEvent(Exception):
@@ -106,6 +113,8 @@ class Batch(Generic[S]):
         decisions: list[Event]
         if isinstance(event.data, HistoryExpired):
             decisions = [*_snapshot(user.state)]
+        elif type(event.data) in STANDING_AFTER and not self._is_for_the_rules(event):
+            decisions = []
         else:
             decisions = list(self.rules.decide(user.state, event, now))
             if undeclared := {type(decision) for decision in decisions} - self.rules.emits:
@@ -153,10 +162,25 @@ class Batch(Generic[S]):
 
     def _apply(self, user: User[S], event: Envelope) -> None:
         data = event.data
-        if type(data) not in _THE_RUNTIMES_OWN:
-            self.rules.evolve(user.state, event)
-            if changes := self.rules.project(event):
-                self.changes.add(changes, user.id, event.time)
+        if type(data) in _THE_RUNTIMES_OWN:
+            self._apply_own(user, event)
+            if not self._is_for_the_rules(event):
+                return
+        self.rules.evolve(user.state, event)
+        if changes := self.rules.project(event):
+            self.changes.add(changes, user.id, event.time)
+
+    def _is_for_the_rules(self, event: Envelope) -> bool:
+        """Rules may ask to see a user added, disabled or enabled. After erasure, nothing runs."""
+        return type(event.data) in self.rules.consumes and type(event.data) is not UserErased
+
+    def _apply_own(self, user: User[S], event: Envelope) -> None:
+        data = event.data
+        user.standing = STANDING_AFTER.get(type(data), user.standing)
+        if type(data) is UserErased:
+            user.state, user.seen, user.parked = self.rules.state(), Seen(), None
+            self.changes.erase(user.id)
+            self.outbox = [outgoing for outgoing in self.outbox if outgoing.user != user.id]
         elif type(data) is EventParked:
             user.parked = Parked(**data.model_dump(by_alias=False), since=event.time)
         elif type(data) is HistoryExpired:

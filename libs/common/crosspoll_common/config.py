@@ -2,7 +2,6 @@
 
 import os
 import socket
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,9 +11,11 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from crosspoll_common.errors import Problem
 from crosspoll_events import settings_text
+from crosspoll_events.ceilings import BOUNDED, Ceilings
 from crosspoll_events.settings_text import BadSetting
 
 PREFIX = "CROSSPOLL_"
+CEILINGS = "ceilings."
 MAX_FILE_BYTES = 1_000_000
 _UNSET = SecretStr("")
 
@@ -31,6 +32,7 @@ class Config(BaseSettings):
     redis_url: SecretStr = _UNSET
     secret_key: SecretStr = _UNSET
     owner_token: SecretStr = _UNSET
+    tombstones_file: Path | None = None
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=0, le=65_535)
     instance: str = Field(default_factory=lambda: f"{socket.gethostname()}-{os.getpid()}")
@@ -57,6 +59,8 @@ class Config(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     defaults: dict[str, str] = Field(default_factory=dict)
     """Every user's settings, where they have not chosen otherwise."""
+    ceilings: dict[str, str] = Field(default_factory=dict)
+    """Bounds on those, and on what users choose."""
 
     @classmethod
     def settings_customise_sources(
@@ -76,12 +80,14 @@ class Config(BaseSettings):
 
 def load_config(path: Path | None) -> Config:
     values = read_config_file(path) if path else {}
-    server: dict[str, Any] = {
-        key.removeprefix("server."): values.pop(key)
-        for key in list(values)
-        if key.startswith("server.")
-    }
-    server["defaults"] = _checked(values, str(path)) | _checked(_variables(), "the environment")
+    server: dict[str, Any] = _take_section(values, "server.") | {"defaults": {}, "ceilings": {}}
+    for layer, origin in ((values, str(path)), (_variables(), "the environment")):
+        try:
+            Ceilings.parse(ceilings := _take_section(layer, CEILINGS))
+            server["ceilings"] |= ceilings
+            server["defaults"] |= settings_text.checked(layer)
+        except BadSetting as error:
+            raise Problem(f"In {origin}: {error}") from None
     try:
         return Config(**server)
     except ValidationError as error:
@@ -139,7 +145,8 @@ def _decode(content: bytes) -> str:
 
 def _variables() -> dict[str, str]:
     """CROSSPOLL_SAFETY__MAX_PER_HOUR is `safety.max_per_hour`. One underscore will do too."""
-    known = {key.replace(".", "_"): key for key in settings_text.known_keys()}
+    keys = (*settings_text.known_keys(), *(CEILINGS + key for key in BOUNDED))
+    known = {key.replace(".", "_"): key for key in keys}
     names = {
         name.removeprefix(PREFIX).lower(): value
         for name, value in sorted(os.environ.items())
@@ -147,6 +154,10 @@ def _variables() -> dict[str, str]:
     }
     if "defaults" in names:
         raise Problem(f"{PREFIX}DEFAULTS means nothing. Name each setting, as in {PREFIX}TIMEZONE.")
+    if "ceilings" in names:
+        raise Problem(
+            f"{PREFIX}CEILINGS means nothing. Name each, as in {PREFIX}CEILINGS__ACTIONS__ALLOW."
+        )
     return {
         known.get(name) or name.replace("__", "."): value
         for name, value in names.items()
@@ -154,8 +165,6 @@ def _variables() -> dict[str, str]:
     }
 
 
-def _checked(values: Mapping[str, str], origin: str) -> dict[str, str]:
-    try:
-        return settings_text.checked(values)
-    except BadSetting as error:
-        raise Problem(f"In {origin}: {error}") from None
+def _take_section(values: dict[str, str], prefix: str) -> dict[str, Any]:
+    keys = [key for key in values if key.startswith(prefix)]
+    return {key.removeprefix(prefix): values.pop(key) for key in keys}

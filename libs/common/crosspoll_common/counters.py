@@ -53,6 +53,9 @@ class RedisCounters(Generic[S, C]):
         with suppress(RedisError, OSError):
             async with self._redis.pipeline(transaction=False) as pipeline:
                 for user in users:
+                    if user.standing == "erased":
+                        pipeline.delete(self._key(user))
+                        continue
                     value = f"{user.position} {self._get(user.state).model_dump_json()}"
                     pipeline.set(self._key(user), value, ex=IDLE_LIFETIME)
                 await pipeline.execute()

@@ -1,12 +1,14 @@
 """The short-lived stream from which devices take their cards."""
 
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 import nats.js.errors
 from nats.aio.client import Client
 from nats.js import api
 
 from crosspoll_common.log import ensure_stream, publish
+from crosspoll_common.overwriting import overwrite, overwrite_one
 from crosspoll_common.reader import Reader
 from crosspoll_events.cards import Delivery
 from crosspoll_events.subjects import delivery_subject
@@ -15,6 +17,9 @@ DELIVERY = "DELIVERY"
 CURSORS = "CURSORS"
 """The bucket that holds how far each device has read."""
 KEPT_FOR = timedelta(days=3)
+# What the server expires stays readable on its disk, so that is only for when `expire` never runs.
+KEPT_AT_MOST = timedelta(days=90)
+EVERYONES = "deliver.*.*"
 
 
 class Deliveries:
@@ -24,8 +29,8 @@ class Deliveries:
     async def ensure(self, replicas: int) -> None:
         config = api.StreamConfig(
             name=DELIVERY,
-            subjects=["deliver.*.*"],
-            max_age=KEPT_FOR.total_seconds(),
+            subjects=[EVERYONES],
+            max_age=KEPT_AT_MOST.total_seconds(),
             num_replicas=replicas,
         )
         await ensure_stream(self._jetstream, config)
@@ -55,6 +60,34 @@ class Deliveries:
     def follow(self, user: str, channel: str | None, after: int) -> Reader[tuple[int, Delivery]]:
         filters = [delivery_subject(user, channel)]
         return Reader(self._nats, DELIVERY, filters, _parse, after=after, follow=True)
+
+    async def expire(self, now: datetime) -> None:
+        with suppress(nats.js.errors.NotFoundError):
+            while True:
+                oldest = await self._jetstream.get_msg(DELIVERY, 1, EVERYONES, next=True)
+                if not (oldest.seq and oldest.time) or now - oldest.time < KEPT_FOR:
+                    return
+                await overwrite_one(self._jetstream, DELIVERY, oldest.seq)
+
+    async def erase(self, user: str) -> None:
+        """Their deliveries, the consumers that read them, and their devices' cursors."""
+        theirs = delivery_subject(user, None)
+        for consumer in await self._consumers():
+            filters = consumer.config.filter_subjects or [consumer.config.filter_subject or ""]
+            if any(subject.startswith(theirs.removesuffix("*")) for subject in filters):
+                with suppress(nats.js.errors.NotFoundError):
+                    await self._jetstream.delete_consumer(DELIVERY, consumer.name)
+        await overwrite(self._jetstream, DELIVERY, theirs)
+        # A bucket can only be purged. A cursor is a number under a device's name.
+        for keys in (f"{user}.>", f"handed/{user}.>"):
+            with suppress(nats.js.errors.NotFoundError):
+                await self._jetstream.purge_stream(f"KV_{CURSORS}", subject=f"$KV.{CURSORS}.{keys}")
+
+    async def _consumers(self) -> list[api.ConsumerInfo]:
+        consumers: list[api.ConsumerInfo] = []
+        while page := await self._jetstream.consumers_info(DELIVERY, offset=len(consumers)):
+            consumers += page
+        return consumers
 
     async def _get(
         self, seq: int | None = None, subject: str | None = None

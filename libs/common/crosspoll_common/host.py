@@ -53,6 +53,7 @@ async def host(
         resources = await stack.enter_async_context(connect(config))
         if await patiently(resources.log.is_being_loaded):
             raise Problem("An import or a restore has not finished. Let it, or run it again.")
+        await patiently(resources.log.tombstones.catch_up)
         services = [await _wire(wiring, resources, stack) for wiring in wirings]
         runners = [Runner(service, resources) for service in services]
         server = _Server(_http_config(resources, runners))
@@ -62,6 +63,7 @@ async def host(
             chores = [
                 group.create_task(chore()) for s in services for chore in _chores(s, resources)
             ]
+            chores.append(group.create_task(resources.log.tombstones.follow()))
             try:
                 yield Host(resources, runners)
             finally:

@@ -17,8 +17,10 @@ from nats.js.client import JetStreamContext
 from nats.js.kv import KeyValue
 
 from crosspoll_common.batch import MAX_EVENT_BYTES
+from crosspoll_common.overwriting import overwrite_one
 from crosspoll_common.reader import Reader
 from crosspoll_common.records import Outgoing, Record, merged
+from crosspoll_common.tombstones import Tombstones
 from crosspoll_events.envelope import Envelope
 from crosspoll_events.subjects import event_filter
 
@@ -40,6 +42,7 @@ class EventLog:
         self.jetstream = client.jetstream()
         self.identity = identity
         """Differs between two logs, even if one replaced the other under the same name."""
+        self.tombstones = Tombstones(self)
         self._marks = marks
 
     @classmethod
@@ -70,12 +73,13 @@ class EventLog:
         return min(self.nats.max_payload - 1024, MAX_EVENT_BYTES)
 
     async def append(self, event: Envelope) -> int:
-        """Returns the event's sequence, once it is on disk."""
+        """Returns the event's sequence, once it is on disk. Raises `Erased` if its user is."""
         return await self.send(Outgoing.of(event))
 
     async def send(self, outgoing: Outgoing, headers: Mapping[str, str] | None = None) -> int:
         if len(outgoing.body) > self.max_event_bytes:
             raise nats.errors.MaxPayloadError
+        await self.tombstones.guard(outgoing)
         return await publish(self.jetstream, outgoing.subject, outgoing.body, outgoing.id, headers)
 
     def follow(self, filters: Sequence[str], after: int) -> Reader[Record]:
@@ -127,12 +131,7 @@ class EventLog:
 
     async def erase(self, sequence: int) -> bool:
         """Delete an event, overwriting it on disk. Returns whether it was there."""
-        try:
-            return await self.jetstream.delete_msg(EVENTS, sequence)
-        except nats.js.errors.APIError:
-            if await self.at(sequence):
-                raise
-            return False
+        return await overwrite_one(self.jetstream, EVENTS, sequence)
 
     async def marks(self, service: str) -> dict[int, int]:
         """For each partition, a sequence up to which all the service's decisions are logged."""

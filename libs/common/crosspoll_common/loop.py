@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Generic
 
 import asyncpg
@@ -25,7 +26,9 @@ from crosspoll_common.rules import S
 from crosspoll_common.service import Service
 from crosspoll_common.store import Store
 from crosspoll_common.timers import Timers
+from crosspoll_common.tombstones import Erased
 from crosspoll_common.workers import Workers
+from crosspoll_events.accounts import UserEnabled
 from crosspoll_events.envelope import Envelope
 from crosspoll_events.runtime import EventParked
 from crosspoll_events.subjects import event_filter
@@ -59,6 +62,7 @@ class Loop(Generic[S]):
 
     async def run(self) -> None:
         await self._lease.check_against(self._log)
+        await self._log.tombstones.catch_up()
         free_at = await self._lease.outlasts_lost_ones_at(self._log, outputs_of(self._rules))
         await self._recover()
         if free_at:
@@ -88,8 +92,10 @@ class Loop(Generic[S]):
                 for record in records if unsent else ():
                     unsent.pop(record.body, None)
             await replay.finish(marks)
+            # An erasure among what was just taken in has emptied that user's part of the outbox.
+            outbox = await self._store.outbox(connection, lease.checkpoints) if unsent else []
         lease.checkpoints, self._unfinished = replay.history.checkpoints, replay.history.unfinished
-        await self._publish(unsent.values())
+        await self._publish(out for out in outbox if out.body in unsent)
 
     async def _resume_timers_and_jobs(self) -> None:
         timers, users_with_jobs = await self._store.agenda(self._pool, self._lease.checkpoints)
@@ -146,6 +152,7 @@ class Loop(Generic[S]):
             return
         with metrics.BATCH_SECONDS.labels(self._rules.name).time():
             batch = await self._decide(ours, failures)
+            self._stop_work_for(batch.changes.erased)
             await self._commit(batch, last)
             logged = {e.id for r in ours for e in self._unfinished.pop(r.sequence, ())}
             await self._publish(out for out in batch.outbox if out.id not in logged)
@@ -168,6 +175,12 @@ class Loop(Generic[S]):
                 batch.decide(user, due, record.sequence, now, failures)
         return batch
 
+    def _stop_work_for(self, erased: Iterable[str]) -> None:
+        """Before the commit, so that a checkpoint past a tombstone means that no job is left."""
+        if self.workers:
+            for user in erased:
+                self.workers.set(user, ())
+
     async def _commit(self, batch: Batch[S], last: Record) -> None:
         try:
             async with self._pool.acquire() as connection, connection.transaction():
@@ -188,7 +201,8 @@ class Loop(Generic[S]):
         async def send(lane: list[Outgoing]) -> None:
             for outgoing in lane:
                 self._lease.check()
-                await self._log.send(outgoing)
+                with suppress(Erased):
+                    await self._log.send(outgoing)
 
         async with asyncio.TaskGroup() as group:
             for lane in lanes.values():
@@ -199,8 +213,11 @@ class Loop(Generic[S]):
         rules = self._rules
         metrics.EVENTS_HANDLED.labels(rules.name).inc(len(records))
         woken = {r.user for r in records if rules.timer and r.type == rules.timer.fires.name}
+        enabled = {r.user for r in records if r.type == UserEnabled.name}
         for user in batch.users.values() if self.live else ():
             if self._timers:
+                if user.id in enabled:
+                    self._timers.resume(user.id, user.due(rules))
                 self._timers.set(user.id, user.due(rules), fired=user.id in woken)
             if self.workers:
                 self.workers.set(user.id, user.jobs(rules))

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from crosspoll_common.checkpoints import Checkpoint, read_checkpoints
-from crosspoll_common.database import Connection, exclusively, lock_schema, migrate
+from crosspoll_common.database import Connection, Pool, exclusively, lock_schema, migrate
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
@@ -37,7 +37,7 @@ async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]
                 yield _progress(records, end)
             await replay.take(Record.parse(end, out.subject, out.body) for out in outbox)
             await replay.finish(checkpoints)
-            compared = {"states": "user_id, user_id AS id, state::jsonb, parked"} | {
+            compared = {"states": "user_id, user_id AS id, state::jsonb, parked, standing"} | {
                 table.name: "user_id, id, to_jsonb(stored)" for table in rules.tables
             }
             tables = [await _compare(connection, live, aside, *pair) for pair in compared.items()]
@@ -67,6 +67,13 @@ async def rebuild(rules: Rules[S], resources: Resources) -> AsyncIterator[Report
             checkpoints = replay.history.checkpoints
         await _swap(connection, live, aside)
     yield {"checkpoint": max(checkpoints.values())}
+
+
+async def drop_unfinished_rebuild(pool: Pool, service: str) -> None:
+    """One that was interrupted leaves its tables behind. One that is running is waited for."""
+    if await pool.fetchval("SELECT to_regnamespace($1) IS NOT NULL", f"{service}_next"):
+        async with exclusively(pool, f"a replay of {service}") as connection:
+            await connection.execute(f"DROP SCHEMA IF EXISTS {service}_next CASCADE")
 
 
 async def ping(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]:

@@ -1,9 +1,11 @@
 """A parked user's events wait in the log itself, until an operator retries or skips the bad one."""
 
+from crosspoll_common.batch import STANDING_AFTER
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
 from crosspoll_common.rules import Rules, S
 from crosspoll_common.users import User
+from crosspoll_events.accounts import UserAdded, UserErased
 from crosspoll_events.envelope import UnreadableEvent
 from crosspoll_events.runtime import (
     EventParked,
@@ -18,7 +20,8 @@ _RELEASES = frozenset({ParkedEventRetried.name, ParkedEventSkipped.name})
 
 
 def inputs_of(rules: Rules[S]) -> set[str]:
-    return {kind.name for kind in rules.consumes} | {HistoryExpired.name, *_RELEASES}
+    kinds = {*rules.consumes, *STANDING_AFTER}
+    return {kind.name for kind in kinds} | {HistoryExpired.name, *_RELEASES}
 
 
 def outputs_of(rules: Rules[S]) -> set[str]:
@@ -26,15 +29,17 @@ def outputs_of(rules: Rules[S]) -> set[str]:
 
 
 def goes_straight_through(user: User[S], record: Record) -> bool:
-    return user.parked is None and record.type not in _RELEASES
+    return user.parked is None and user.standing != "erased" and record.type not in _RELEASES
 
 
 async def let_through(
     log: EventLog, rules: Rules[S], user: User[S], record: Record
 ) -> list[Record] | None:
     """What to handle on meeting `record`: itself, the backlog that it unparks, or nothing."""
-    if goes_straight_through(user, record):
+    if goes_straight_through(user, record) or record.type == UserErased.name:
         return [record]
+    if user.standing == "erased":
+        return [record] if record.type == UserAdded.name else None
     if record.type not in _RELEASES:
         return None
     try:

@@ -40,6 +40,8 @@ class Changes:
         self.puts: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
         self.patches: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
         self.expiries: list[tuple[Table, str, datetime]] = []
+        self.erased: list[str] = []
+        """The users whose stored rows go, before any of the other changes is made."""
 
     def add(self, changes: Iterable[Change], user: str, time: datetime) -> None:
         for table, row_id, values, whole in changes:
@@ -54,3 +56,9 @@ class Changes:
 
     def expire(self, table: Table, user: str, before: datetime) -> None:
         self.expiries.append((table, user, before))
+
+    def erase(self, user: str) -> None:
+        self.erased.append(user)
+        for rows in (*self.puts.values(), *self.patches.values()):
+            for key in [key for key in rows if key[0] == user]:
+                del rows[key]

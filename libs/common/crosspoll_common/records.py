@@ -51,6 +51,10 @@ class Outgoing(NamedTuple):
         subject = event_subject(event.user, event.type)
         return cls(event.id, partition_of(event.user), subject, encode(event))
 
+    @property
+    def user(self) -> str:
+        return self.subject.split(".")[2]
+
 
 async def merged(reads: Iterable[AsyncIterator[list[Record]]]) -> AsyncIterator[list[Record]]:
     """Several ordered reads of different events, as one ordered read."""

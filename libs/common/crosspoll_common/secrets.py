@@ -3,6 +3,7 @@
 import base64
 import hmac
 import os
+import re
 from contextlib import suppress
 
 from cryptography.exceptions import InvalidTag
@@ -12,6 +13,7 @@ from crosspoll_common.errors import Problem
 
 _FORMAT = "v1."
 _NONCE_BYTES = 12
+_SEALED = re.compile(re.escape(_FORMAT).encode() + rb"[\w-]{38,}=*")
 
 
 class Secrets:
@@ -41,6 +43,12 @@ class Secrets:
             self.open(sealed, user)
             return True
         return False
+
+    def redact(self, text: bytes, user: str) -> bytes:
+        """Without what was sealed for this user, wherever in the text it is."""
+        return _SEALED.sub(
+            lambda found: b"[secret]" if self.fits(found[0].decode(), user) else found[0], text
+        )
 
     def name(self, *parts: str) -> str:
         """A short, stable name for a secret, against which a guess cannot be checked."""

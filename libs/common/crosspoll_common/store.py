@@ -16,7 +16,16 @@ from crosspoll_common.users import Parked, Seen, User
 from crosspoll_events.subjects import partition_of
 
 CACHE_CHARACTERS = 8_000_000
-_STATE_COLUMNS = ("position", "version", "state", "seen", "parked", "due_at", "has_jobs")
+_STATE_COLUMNS = (
+    "position",
+    "version",
+    "state",
+    "seen",
+    "parked",
+    "standing",
+    "due_at",
+    "has_jobs",
+)
 
 Statement = tuple[str, *tuple[object, ...]]
 """SQL, then its arguments."""
@@ -42,6 +51,7 @@ class Store(Generic[S]):
                     state=self._rules.state.load(row["state"], row["version"]),
                     seen=Seen.model_validate_json(row["seen"]),
                     parked=row["parked"] and Parked.model_validate(row["parked"]),
+                    standing=row["standing"],
                     position=row["position"],
                     size=len(row["state"]),
                 )
@@ -64,6 +74,7 @@ class Store(Generic[S]):
     def statements(self, batch: Batch[S]) -> Iterator[Statement]:
         """What `write` runs. Once they are made, the users may change again."""
         yield from self._for_users(batch.users.values())
+        yield from self._for_erasures(batch.changes.erased)
         yield from self._for_changes(batch.changes)
         if batch.outbox:
             yield (
@@ -113,7 +124,7 @@ class Store(Generic[S]):
             INSERT INTO {self._schema}.states (user_id, partition, {", ".join(_STATE_COLUMNS)})
             SELECT * FROM unnest(
                 $1::text[], $2::smallint[], $3::bigint[], $4::integer[], $5::json[], $6::json[],
-                $7::text[]::jsonb[], $8::timestamptz[], $9::boolean[]
+                $7::text[]::jsonb[], $8::text[], $9::timestamptz[], $10::boolean[]
             )
             ON CONFLICT (user_id) DO UPDATE SET
                 {_overwrite(_STATE_COLUMNS)}
@@ -135,8 +146,15 @@ class Store(Generic[S]):
         return (
             *(user.id, partition_of(user.id), user.position, user.state.version, state),
             *(user.seen.model_dump_json(), user.parked and user.parked.model_dump_json()),
-            *(due, bool(jobs)),
+            *(user.standing, due, bool(jobs)),
         )
+
+    def _for_erasures(self, users: list[str]) -> Iterator[Statement]:
+        if users:
+            for table in self._rules.tables:
+                yield f"DELETE FROM {self._schema}.{table.name} WHERE user_id = ANY($1)", users
+            whose = "split_part(subject, '.', 3)"
+            yield f"DELETE FROM {self._schema}.outbox WHERE {whose} = ANY($1)", users
 
     def _for_changes(self, changes: Changes) -> Iterator[Statement]:
         for table, rows in changes.puts.items():

@@ -9,6 +9,7 @@ from typing import Generic
 from crosspoll_common import clock, metrics
 from crosspoll_common.log import EventLog
 from crosspoll_common.rules import S, Timer
+from crosspoll_common.tombstones import Erased
 from crosspoll_events.envelope import new_input
 
 # The event loop's clock stops while a laptop sleeps, so the wall clock is looked at this often.
@@ -24,7 +25,13 @@ class Timers(Generic[S]):
         self._due: dict[str, datetime] = {}
         self._queue: list[tuple[datetime, str]] = []
         self._in_flight: dict[str, datetime] = {}
+        self._missed: set[str] = set()
         self._changed = asyncio.Event()
+
+    def resume(self, user: str, due: datetime | None) -> None:
+        """To a user who was disabled, that time is a sleep."""
+        if due and due < clock.now():
+            self._missed.add(user)
 
     def set(self, user: str, due: datetime | None, *, fired: bool = False) -> None:
         """`fired` says that the state has taken a firing in. Until then there is no second one."""
@@ -74,5 +81,7 @@ class Timers(Generic[S]):
         return taken
 
     async def _fire(self, user: str, now: datetime, overslept: bool) -> None:
-        firing = self._timer.fires(overslept=overslept)
-        await self._log.append(new_input(firing, user=user, time=now, source=self._service))
+        firing = self._timer.fires(overslept=overslept or user in self._missed)
+        self._missed.discard(user)
+        with suppress(Erased):
+            await self._log.append(new_input(firing, user=user, time=now, source=self._service))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Generic
+from typing import Annotated, Generic, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer
 
@@ -10,6 +10,8 @@ from crosspoll_common.rules import Job, Rules, S
 from crosspoll_events.envelope import Envelope
 
 REMEMBERED_INPUTS = 64
+
+Standing = Literal["active", "disabled", "erased"]
 
 # A list in JSON. In memory, a look-up need not compare with each id.
 OrderedIds = Annotated[dict[str, None], BeforeValidator(dict.fromkeys), PlainSerializer(list)]
@@ -54,13 +56,19 @@ class User(Generic[S]):
     state: S
     seen: Seen = field(default_factory=Seen)
     parked: Parked | None = None
+    standing: Standing = "active"
     position: int = 0
     """The sequence of the last event taken for them."""
     size: int = 0
     """Of the state as last stored, in characters."""
 
+    @property
+    def is_served(self) -> bool:
+        """Timers and jobs are all that a service does unprompted, so without them it is still."""
+        return self.standing == "active" and not self.parked
+
     def due(self, rules: Rules[S]) -> datetime | None:
-        return rules.timer.due(self.state) if rules.timer and not self.parked else None
+        return rules.timer.due(self.state) if rules.timer and self.is_served else None
 
     def jobs(self, rules: Rules[S]) -> list[Job]:
-        return [] if self.parked else list(rules.jobs(self.state))
+        return list(rules.jobs(self.state)) if self.is_served else []

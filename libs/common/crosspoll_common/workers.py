@@ -12,6 +12,7 @@ from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Worker
+from crosspoll_common.tombstones import Erased
 from crosspoll_events.envelope import Envelope, new_input
 
 logger = structlog.get_logger()
@@ -66,6 +67,8 @@ class Workers:
                 result = result or await self._work(user, job, slots)
                 self._lease.check()
                 await self._log.append(result)
+            except Erased:
+                return
             except Exception as error:
                 metrics.JOBS.labels(self._service, "failed").inc()
                 logger.warning(

@@ -1,11 +1,14 @@
 """Users and their settings. Both are read from the log itself, so a change is seen at once."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from crosspoll_common.errors import Problem
 from crosspoll_common.records import Record
 from crosspoll_common.resources import Resources
+from crosspoll_common.tombstones import Erased
 from crosspoll_events.accounts import SettingsChanged, UserAdded
+from crosspoll_events.ceilings import Ceilings
 from crosspoll_events.envelope import EventFromTheFuture, UnreadableEvent
 from crosspoll_events.settings_text import known_keys, resolve
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
@@ -17,16 +20,35 @@ DEVICE_ZONE = "device.timezone"
 
 
 async def add_user(resources: Resources, name: str, *, operator: bool) -> bool:
-    """Returns False if the name is taken."""
+    """Returns False if the name is taken, or was an erased user's."""
     if name == SYSTEM_USER:
         raise Problem(f"The name {name} is reserved. Choose another.")
+    if await resources.log.tombstones.of(name):
+        return False
+    return await open_account(resources, name, operator=operator)
+
+
+async def open_account(resources: Resources, name: str, *, operator: bool) -> bool:
+    """This lifts a tombstone, so nothing must be left of the name's former account."""
     added = await submit_if_last_is(resources, name, UserAdded(operator=operator), 0)
     await change_settings(resources, name)
     return added is not None
 
 
 async def user_exists(resources: Resources, name: str) -> bool:
-    return await resources.log.last(event_filter(user=name, type_name=UserAdded.name)) is not None
+    return bool(await _added(resources, name)) and not await resources.log.tombstones.of(name)
+
+
+async def account_id(resources: Resources, name: str) -> str:
+    """Empty if there is no such user."""
+    with suppress(UnreadableEvent):
+        if added := await _added(resources, name):
+            return added.event().id
+    return ""
+
+
+def ceilings_of(resources: Resources) -> Ceilings:
+    return Ceilings.parse(resources.config.ceilings)
 
 
 async def settings_of(resources: Resources, user: str) -> SettingsChanged:
@@ -36,6 +58,7 @@ async def settings_of(resources: Resources, user: str) -> SettingsChanged:
 async def change_settings(
     resources: Resources, user: str, values: Mapping[str, str] = {}, reset: Collection[str] = ()
 ) -> SettingsChanged:
+    ceilings_of(resources).check({key: values[key] for key in values if key != DEVICE_ZONE})
     while True:
         sequence, current = await _last_settings(resources, user)
         kept = {k: v for k, v in (current.overrides if current else {}).items() if k not in reset}
@@ -45,7 +68,7 @@ async def change_settings(
 
 
 async def follow_defaults(resources: Resources) -> None:
-    """Log new settings for each user whom a change in the operator's defaults affects."""
+    """Log new settings for each user whom new defaults or ceilings affect."""
     latest = {}
     filters, end = (
         [event_filter(type_name=SettingsChanged.name)],
@@ -56,7 +79,12 @@ async def follow_defaults(resources: Resources) -> None:
     for user, record in latest.items():
         current = _settings_in(record)
         if current is None or current != _resolved(resources, current.overrides):
-            await change_settings(resources, user)
+            with suppress(Erased):
+                await change_settings(resources, user)
+
+
+async def _added(resources: Resources, name: str) -> Record | None:
+    return await resources.log.last(event_filter(user=name, type_name=UserAdded.name))
 
 
 def _resolved(resources: Resources, overrides: dict[str, str]) -> SettingsChanged:
@@ -64,7 +92,8 @@ def _resolved(resources: Resources, overrides: dict[str, str]) -> SettingsChange
     usable = {key: text for key, text in overrides.items() if key in known_keys()}
     followed = {"timezone": overrides[DEVICE_ZONE]} if DEVICE_ZONE in overrides else {}
     settings = resolve(resources.config.defaults, followed, usable)
-    return SettingsChanged(settings=settings, overrides=overrides)
+    # What they chose is kept as it is, and comes back if the ceiling is raised.
+    return SettingsChanged(settings=ceilings_of(resources).clamp(settings), overrides=overrides)
 
 
 async def _last_settings(resources: Resources, user: str) -> tuple[int, SettingsChanged | None]:

@@ -1,6 +1,7 @@
 """Looks for what is wrong with a running stack."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 
@@ -11,9 +12,10 @@ from crosspoll_common.checkpoints import Checkpoint
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EVENTS
 from crosspoll_common.resources import Resources
+from crosspoll_common.tombstone_file import read_tombstones
 from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.subjects import event_filter
-from crosspoll_gateway import retention
+from crosspoll_gateway import erasure, retention
 from crosspoll_gateway.status import started_services, status
 
 OLDEST_NATS = (2, 10)
@@ -144,6 +146,26 @@ async def _retention(resources: Resources) -> AsyncIterator[Finding]:
     )
 
 
+async def _erasures(resources: Resources) -> AsyncIterator[Finding]:
+    if not (erasures := await erasure.erasures(resources)):
+        return
+    unfinished = [each.user for each in erasures if not each.finished]
+    yield _finding(
+        "erasure",
+        not unfinished,
+        f"all {len(erasures)} have finished",
+        f"It has not finished for {', '.join(unfinished[:10])}. See `crosspoll user erased`.",
+        "warning",
+    )
+    if path := resources.config.tombstones_file:
+        kept = set()
+        with suppress(Problem):
+            kept = {tombstone.data.account_id for tombstone in read_tombstones(path)}
+        if any(each.account_id not in kept for each in erasures):
+            detail = f"{path} lacks tombstones. Let the gateway write it, or delete it if damaged."
+            yield Finding(check="erasure", level="warning", detail=detail)
+
+
 _EXAMINATIONS = {
     "nats": _nats,
     "postgres": _postgres,
@@ -152,4 +174,5 @@ _EXAMINATIONS = {
     "sources": _sources,
     "rules": _rules,
     "retention": _retention,
+    "erasure": _erasures,
 }

@@ -31,7 +31,7 @@ logger = structlog.get_logger()
 
 DELETED = Counter("crosspoll_events_expired", "Events that retention has deleted.")
 
-LOCK = "a backup or a run of retention"
+LOCK = "an erasure, a backup or a run of retention"
 RUN_EVERY = timedelta(days=1)
 # A clock that is years ahead must not erase everything. After a real gap, it catches up in strides.
 LONGEST_STRIDE = timedelta(days=7)
@@ -50,6 +50,7 @@ async def run_daily(resources: Resources) -> None:
         try:
             last = await last_run(resources.log)
             now = clock.now()
+            await resources.deliveries.expire(now)
             if last is None:
                 await expire(resources, now)
             elif abs(now - last.time) >= RUN_EVERY:

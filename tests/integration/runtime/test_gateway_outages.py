@@ -13,6 +13,7 @@ from crosspoll_events.cards import CardReceived, DeliveryPublished
 from crosspoll_events.predictions import PredictionProposed
 from crosspoll_events.subjects import partition_of
 from crosspoll_gateway import accounts
+from crosspoll_gateway.tokens import issue_token
 from tests.support.servers import config_for, eventually, logged
 
 PROPOSAL = {"key": "walk", "text": "Go for a walk."}
@@ -74,7 +75,7 @@ async def test_a_token_is_not_called_unknown_while_any_partition_is_behind(api, 
     tokens = {}
     for user in ("ana", "ben"):
         await accounts.add_user(resources, user, operator=False)
-        tokens[user] = await accounts.issue_token(resources, user)
+        tokens[user] = await issue_token(resources, user)
     assert partition_of("ana") != partition_of("ben")
     assert (await api.get("/me", headers={"Authorization": "Bearer other"})).status_code == 401
     await forget(resources, "gateway", "tokens", "ana")

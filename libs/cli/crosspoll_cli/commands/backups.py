@@ -20,6 +20,7 @@ from crosspoll_common.config import load_config
 from crosspoll_common.errors import Problem
 from crosspoll_common.exports import as_line
 from crosspoll_common.secrets import Secrets
+from crosspoll_common.tombstone_file import read_tombstones
 
 app = typer.Typer()
 
@@ -45,6 +46,10 @@ def restore(
     without_key: Annotated[
         bool, typer.Option("--without-key", help="The key is lost: sources must be added again.")
     ] = False,
+    tombstones: Annotated[
+        Path | None,
+        typer.Option(help="Who was erased since. With --key, the file beside it is read too."),
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Discard what this stack holds.")
     ] = False,
@@ -64,7 +69,9 @@ def restore(
         _check_key(secret, archive.header)
     config = config.model_copy(update={"secret_key": SecretStr(secret)})
     adopt = partial(_adopt_key, folder, secret) if key else lambda: None
-    load_archive(archive, folder, config, replace=replace, on_emptied=adopt)
+    erased = read_tombstones(tombstones, required=True) if tombstones else []
+    erased += read_tombstones(Folder(key.parent).tombstones) if key else []
+    load_archive(archive, folder, config, replace=replace, tombstones=erased, on_emptied=adopt)
 
 
 @app.command()

@@ -5,7 +5,8 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,9 @@ from pydantic_core import from_json, to_json
 from crosspoll_common.backups import Document, Header, Trailer
 from crosspoll_common.errors import Problem
 from crosspoll_common.exports import Selection
+from crosspoll_common.tombstone_file import Tombstone, parse_tombstone
+from crosspoll_events.accounts import UserAdded, UserErased
+from crosspoll_events.envelope import UnreadableEvent
 from crosspoll_events.runtime import EventParked, ParkedEventRetried, ParkedEventSkipped
 from crosspoll_events.subjects import NAME_PATTERN
 
@@ -36,6 +40,11 @@ class Archive:
     mentioned: set[int] = field(default_factory=set)
     """The sequences that those events refer to."""
     largest_event: int = 0
+    users: set[str] = field(default_factory=set)
+    accounts: dict[str, str] = field(default_factory=dict)
+    """The id of each user's `user_added`."""
+    tombstones: list[Tombstone] = field(default_factory=list)
+    left_out: Set[str] = frozenset()
 
     def check(self) -> None:
         """Read it all once, so that nothing is changed for a file that turns out to be bad."""
@@ -46,28 +55,54 @@ class Archive:
                     self.header = item
                 case Document():
                     documents += 1
+                    self.users.add(item.document_of)
                 case Trailer():
                     trailer = item
                 case {"sequence": sequence} if sequence <= last:
                     raise self._bad(number, "its sequence is not above that of the line before")
                 case {"sequence": last} if self.selection.has(item):
-                    self.sequences.append(last)
-                    self.largest_event = max(self.largest_event, len(body_of(item)))
-                    self.mentioned.update(holder["sequence"] for holder in references(item))
+                    self._count(item)
+                    self._note_standing(item)
         whole = Trailer(events=len(self.sequences), documents=documents)
         if self.header and trailer != whole:
             raise Problem(f"{self.path} is cut short or has lost lines. Use another backup.")
         if not self.sequences:
             raise Problem(f"{self.path} has no such events. `crosspoll events export` writes them.")
 
+    def leave_out(self, erased: Set[str]) -> None:
+        """Their events and documents, and every tombstone: those are loaded ahead of the rest."""
+        self.left_out = erased & self.users
+        if self.left_out or self.tombstones:
+            self.sequences, self.mentioned = [], set()
+            for event in self.events():
+                self._count(event)
+
     def events(self) -> Iterator[Line]:
-        items = (item for _, item in self._items())
-        return (item for item in items if isinstance(item, dict) and self.selection.has(item))
+        for _, item in self._items():
+            if isinstance(item, dict) and self.selection.has(item) and self._is_loaded(item):
+                yield item
 
     def documents(self) -> Iterator[tuple[str, str, bytes]]:
         for _, item in self._items() if self.header else ():
-            if isinstance(item, Document):
+            if isinstance(item, Document) and item.document_of not in self.left_out:
                 yield item.document_of, item.kind, base64.b64decode(item.content)
+
+    def _count(self, event: Line) -> None:
+        self.sequences.append(event["sequence"])
+        self.largest_event = max(self.largest_event, len(body_of(event)))
+        self.mentioned.update(holder["sequence"] for holder in references(event))
+
+    def _note_standing(self, event: Line) -> None:
+        if event["type"] == UserErased.name:
+            with suppress(UnreadableEvent):
+                self.tombstones.append(parse_tombstone(body_of(event)))
+            return
+        self.users.add(event["user"])
+        if event["type"] == UserAdded.name:
+            self.accounts[event["user"]] = str(event.get("id", ""))
+
+    def _is_loaded(self, event: Line) -> bool:
+        return event["user"] not in self.left_out and event["type"] != UserErased.name
 
     def _items(self) -> Iterator[tuple[int, Header | Document | Trailer | Line]]:
         number = 0

@@ -14,24 +14,28 @@ import asyncpg
 import nats.js.errors
 
 from crosspoll_cli.loading.archive import Archive, body_of, references
-from crosspoll_common import documents, operations, requests
+from crosspoll_cli.loading.erased import set_aside, still_erased
+from crosspoll_common import clock, documents, operations, requests
 from crosspoll_common.config import Config
 from crosspoll_common.deliveries import CURSORS, DELIVERY
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EVENTS, EventLog
 from crosspoll_common.resources import Resources, connect
 from crosspoll_common.service import SERVICES
-from crosspoll_events.accounts import SettingsChanged, UserAdded
+from crosspoll_common.tombstone_file import Tombstone
+from crosspoll_events.accounts import SettingsChanged, UserAdded, UserErased
+from crosspoll_events.envelope import encode, new_input
 from crosspoll_events.runtime import RetentionApplied
 from crosspoll_events.subjects import PARTITIONS, SYSTEM_USER, event_filter, event_subject
 
 IN_FLIGHT = 200
-_STREAMS = (EVENTS, DELIVERY, f"KV_{CURSORS}", f"OBJ_{documents.BUCKET}")
+OWNER = "owner"
+_STREAMS = (EVENTS, DELIVERY, f"KV_{CURSORS}", documents.STREAM)
 _STAND_IN = event_subject(SYSTEM_USER, "missing")
 # All that a stack logs by merely having been started.
 _UNUSED = {
-    ("owner", UserAdded.name),
-    ("owner", SettingsChanged.name),
+    (OWNER, UserAdded.name),
+    (OWNER, SettingsChanged.name),
     (SYSTEM_USER, RetentionApplied.name),
 }
 
@@ -39,11 +43,13 @@ _UNUSED = {
 async def load(
     archive: Archive,
     config: Config,
+    tombstones: list[Tombstone],
     *,
     replace: bool,
     on_emptied: Callable[[], None],
     advance: Callable[[int], None],
-) -> None:
+) -> list[Tombstone]:
+    """Returns the new log's tombstones: those given, the archive's, and the old log's."""
     async with connect(config) as resources:
         await _refuse_if_running(resources)
         if not (
@@ -55,12 +61,16 @@ async def load(
             )
         if archive.largest_event > resources.log.max_event_bytes:
             raise Problem("An event is too large for this NATS. Set max_payload: 8MB on it.")
+        tombstones = await set_aside(resources, [*tombstones, *archive.tombstones])
+        archive.leave_out(erased := still_erased(tombstones, archive.accounts))
         await resources.log.set_being_loaded(True)  # From here on, no service will start.
         await _empty(resources)
         on_emptied()
     async with connect(config) as resources:
-        log, places = resources.log, sorted({*archive.sequences, *archive.mentioned})
-        await _publish(log, _renumbered(archive, places), advance)
+        # Tombstones go first, so that a namesake's `user_added` comes after and lifts them.
+        log, before_all = resources.log, range(-len(tombstones), 0)
+        places = sorted({*before_all, *archive.sequences, *archive.mentioned})
+        await _publish(log, _renumbered(archive, tombstones, places), advance)
         while stand_in := await log.next(_STAND_IN, 0):
             await log.erase(stand_in.sequence)
         for user, kind, content in archive.documents():
@@ -70,11 +80,18 @@ async def load(
             marks = dict.fromkeys(range(PARTITIONS), places[-1])
             marks = archive.header.marks.get(service, {}) if archive.header else marks
             await log.raise_marks(service, {p: bisect_right(places, at) for p, at in marks.items()})
+        if OWNER in erased:
+            afresh = UserAdded(operator=True)
+            await log.append(new_input(afresh, user=OWNER, time=clock.now(), source="gateway"))
         await log.set_being_loaded(False)
+    return tombstones
 
 
-def _renumbered(archive: Archive, places: list[int]) -> Iterator[tuple[str, bytes]]:
-    written = 0
+def _renumbered(
+    archive: Archive, tombstones: list[Tombstone], places: list[int]
+) -> Iterator[tuple[str, bytes]]:
+    yield from ((event_subject(each.user, each.type), encode(each)) for each in tombstones)
+    written = len(tombstones)
     for event in archive.events():
         place = bisect_right(places, event.pop("sequence"))
         yield from [(_STAND_IN, b"")] * (place - written - 1)
@@ -106,7 +123,7 @@ async def _refuse_if_running(resources: Resources) -> None:
 
 async def _is_unused(log: EventLog) -> bool:
     async for records in log.read([event_filter()], 0, await log.last_sequence()):
-        if any((record.user, record.type) not in _UNUSED for record in records):
+        if any((r.user, r.type) not in _UNUSED and r.type != UserErased.name for r in records):
             return False
     return True
 

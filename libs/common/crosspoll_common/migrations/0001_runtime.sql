@@ -30,6 +30,8 @@ CREATE TABLE states (
     state      json NOT NULL,
     seen       json NOT NULL,
     parked     jsonb,
+    -- active, disabled or erased. An erased user's row is empty, and keeps late events out.
+    standing   text NOT NULL,
     due_at     timestamptz,
     has_jobs   boolean NOT NULL
 );

@@ -10,10 +10,9 @@ from crosspoll_client.fields import Name
 from crosspoll_common.errors import Problem
 from crosspoll_common.exports import Selection, as_line, exported
 from crosspoll_common.records import Record
-from crosspoll_common.resources import Resources
 from crosspoll_events import EVENT_TYPES
 from crosspoll_events.subjects import event_filter
-from crosspoll_gateway.access import Signed
+from crosspoll_gateway.access import Caller, Signed, is_still_valid
 from crosspoll_gateway.http import JsonLines, take_unless_closing
 
 routes = APIRouter(tags=["log"])
@@ -47,7 +46,7 @@ async def read_events(
     if after is None:
         after = end if follow and not (since or correlation) else 0
     lines = _lines(
-        caller.resources,
+        caller,
         filters or [event_filter(user=whose)],
         Selection(since=since, until=until, correlation=correlation),
         after,
@@ -57,17 +56,21 @@ async def read_events(
 
 
 async def _lines(
-    resources: Resources, filters: list[str], selection: Selection, after: int, end: int | None
+    caller: Caller, filters: list[str], selection: Selection, after: int, end: int | None
 ) -> AsyncGenerator[bytes, None]:
     def chosen(records: list[Record]) -> bytes:
         return b"\n".join(
             as_line(event) for event in map(exported, records) if selection.has(event)
         )
 
+    resources = caller.resources
     if end is not None:
         async for records in resources.log.read(filters, after, end):
             yield chosen(records)
         return
     async with resources.log.follow(filters, after) as reader:
         while True:
-            yield chosen(await take_unless_closing(reader, resources))
+            records = await take_unless_closing(reader, resources)
+            if not await is_still_valid(caller):
+                raise Problem("This token no longer works.")
+            yield chosen(records)

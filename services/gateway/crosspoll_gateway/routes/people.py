@@ -1,25 +1,159 @@
-"""Users and their tokens."""
+"""Users and their tokens. Under /me is what anyone may do for themselves."""
 
-from fastapi import APIRouter, HTTPException
+from datetime import timedelta
+from typing import Annotated
 
-from crosspoll_client.fields import Name
+from fastapi import APIRouter, Depends, HTTPException
+
+from crosspoll_client.fields import Key, Name
 from crosspoll_client.models import Credentials, NewUser
-from crosspoll_gateway import accounts, tokens
-from crosspoll_gateway.access import Operator
+from crosspoll_client.people import Account, Confirmation, Erasure, NewToken, Token
+from crosspoll_common.errors import Problem
+from crosspoll_common.resources import Resources
+from crosspoll_events.accounts import UserDisabled, UserEnabled
+from crosspoll_gateway import accounts, erasure, people, tokens
+from crosspoll_gateway.access import Operator, Signed
+from crosspoll_gateway.accounts import OWNER
+from crosspoll_gateway.http import JsonLines
+from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.personal_export import export_lines
 
 routes = APIRouter(tags=["people"])
+
+MOST_TOKENS = 100
+
+
+async def _existing(caller: Operator, user: Name) -> str:
+    if not await accounts.user_exists(caller.resources, user):
+        raise HTTPException(404, f"There is no user {user}. `crosspoll user list` shows them.")
+    return user
+
+
+Existing = Annotated[str, Depends(_existing)]
+
+
+@routes.get("/users")
+async def list_users(caller: Operator) -> list[Account]:
+    return await people.everyone(caller.resources)
 
 
 @routes.post("/users", status_code=201)
 async def add_user(caller: Operator, new: NewUser) -> Credentials:
     """The token is shown this once."""
-    if not await accounts.add_user(caller.resources, new.name, operator=new.operator):
+    resources = caller.resources
+    if not await accounts.add_user(resources, new.name, operator=new.operator):
+        if await resources.log.tombstones.of(new.name):
+            raise HTTPException(409, f"{new.name} was erased, which retires the name. Use another.")
         raise HTTPException(409, f"There is already a user {new.name}. Choose another name.")
-    return await issue_token(caller, new.name)
+    return await _issue(resources, new.name, NewToken())
+
+
+@routes.post("/users/{user}/disable", status_code=204)
+async def disable_user(caller: Operator, user: Existing) -> None:
+    """Their tokens stop working, and nothing is read, asked, run or sent for them."""
+    if user == OWNER:
+        raise HTTPException(409, "The owner cannot be disabled, so that someone can always get in.")
+    await _change_standing(caller.resources, user, UserDisabled())
+
+
+@routes.post("/users/{user}/enable", status_code=204)
+async def enable_user(caller: Operator, user: Existing) -> None:
+    await _change_standing(caller.resources, user, UserEnabled())
+
+
+@routes.get("/users/{user}/tokens")
+async def list_tokens(caller: Operator, user: Existing) -> list[Token]:
+    return await people.tokens_of(caller.resources, user)
 
 
 @routes.post("/users/{user}/tokens", status_code=201)
-async def issue_token(caller: Operator, user: Name) -> Credentials:
-    if not await accounts.user_exists(caller.resources, user):
-        raise HTTPException(404, f"There is no user {user}. `crosspoll user add` makes one.")
-    return Credentials(user=user, token=await tokens.issue_token(caller.resources, user))
+async def issue_token(caller: Operator, user: Existing, new: NewToken | None = None) -> Credentials:
+    """The token is shown this once."""
+    return await _issue(caller.resources, user, new or NewToken())
+
+
+@routes.delete("/users/{user}/tokens/{token_id}", status_code=204)
+async def revoke_token(caller: Operator, user: Existing, token_id: Key) -> None:
+    await _revoke(caller.resources, user, token_id)
+
+
+@routes.delete("/users/{user}")
+async def erase_user(caller: Operator, user: Name, confirmation: Confirmation) -> Erasure:
+    """For good. Asking again tells how far it has got."""
+    if user == OWNER and caller.user != OWNER:
+        raise HTTPException(403, "Only the owner may erase the owner.")
+    if not await caller.resources.log.tombstones.of(user):
+        await _existing(caller, user)
+    return await _erase(caller.resources, user, confirmation)
+
+
+@routes.get("/erasures")
+async def list_erasures(caller: Operator) -> list[Erasure]:
+    return await erasure.erasures(caller.resources)
+
+
+@routes.get("/me/tokens")
+async def list_own_tokens(caller: Signed) -> list[Token]:
+    return await people.tokens_of(caller.resources, caller.user)
+
+
+@routes.post("/me/tokens", status_code=201)
+async def issue_own_token(caller: Signed, new: NewToken) -> Credentials:
+    """The token is shown this once."""
+    return await _issue(caller.resources, caller.user, new)
+
+
+@routes.delete("/me/tokens/{token_id}", status_code=204)
+async def revoke_own_token(caller: Signed, token_id: Key) -> None:
+    await _revoke(caller.resources, caller.user, token_id)
+
+
+@routes.get("/me/export", response_class=JsonLines)
+async def export_own_data(caller: Signed) -> JsonLines:
+    """All that is held about the caller. Its last line has `end`; without that, it broke off."""
+    response = JsonLines(export_lines(caller.resources, caller.user))
+    response.headers["Content-Disposition"] = f'attachment; filename="{caller.user}.jsonl"'
+    return response
+
+
+@routes.delete("/me")
+async def erase_self(caller: Signed, confirmation: Confirmation) -> Erasure:
+    """For good. The owner is left with a new, empty account; anyone else, with none."""
+    return await _erase(caller.resources, caller.user, confirmation)
+
+
+async def _change_standing(
+    resources: Resources, user: str, change: UserDisabled | UserEnabled
+) -> None:
+    if not await taken_in(resources, "gateway", user, await submit(resources, user, change)):
+        raise HTTPException(504, "It is noted, but the gateway has not got to it yet.")
+
+
+async def _issue(resources: Resources, user: str, new: NewToken) -> Credentials:
+    if len(await people.tokens_of(resources, user)) >= MOST_TOKENS:
+        raise HTTPException(409, f"{user} has {MOST_TOKENS} tokens, the limit. Revoke one first.")
+    lasts = timedelta(days=new.days) if new.days else None
+    token = await tokens.issue_token(resources, user, new.scope, new.name, lasts=lasts)
+    return Credentials(user=user, token=token)
+
+
+async def _revoke(resources: Resources, user: str, token_id: str) -> None:
+    held = await people.tokens_by_hash(resources, user)
+    if not (token_hash := next((key for key in held if held[key].id == token_id), None)):
+        raise HTTPException(404, f"{user} has no token with that id. List the tokens to see them.")
+    del held[token_hash]
+    if not any(token.scope == "all" and not token.expires_at for token in held.values()):
+        _refuse_to_lock_out(resources, user)
+    await tokens.revoke_token(resources, user, token_hash)
+
+
+async def _erase(resources: Resources, user: str, confirmation: Confirmation) -> Erasure:
+    if confirmation.confirm != user:
+        raise Problem(f"Nothing was erased. To erase {user} for good, confirm with that name.")
+    _refuse_to_lock_out(resources, user)
+    return await erasure.erase(resources, user)
+
+
+def _refuse_to_lock_out(resources: Resources, user: str) -> None:
+    if user == OWNER and not resources.config.owner_token:
+        raise HTTPException(409, "That would lock the owner out. Set CROSSPOLL_OWNER_TOKEN first.")

@@ -3,11 +3,12 @@
 from fastapi import APIRouter
 
 from crosspoll_client.models import DeviceZone, Identity, SettingsEdit, UserSettings
+from crosspoll_client.people import Ceilings
 from crosspoll_common.errors import Problem
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.settings_text import checked, describe, known_keys, zone_name
 from crosspoll_gateway.access import OnDevice, Signed
-from crosspoll_gateway.accounts import DEVICE_ZONE, change_settings, settings_of
+from crosspoll_gateway.accounts import DEVICE_ZONE, ceilings_of, change_settings, settings_of
 
 routes = APIRouter(tags=["settings"])
 
@@ -38,6 +39,12 @@ async def edit_settings(caller: Signed, edit: SettingsEdit) -> UserSettings:
     )
     reset = [key for name in edit.reset for key in _keys_under(name)]
     return _present(await change_settings(caller.resources, caller.user, values, reset))
+
+
+@routes.get("/settings/ceilings")
+async def get_ceilings(caller: Signed) -> Ceilings:
+    """The operator's bounds on what may be chosen."""
+    return Ceilings.model_validate(ceilings_of(caller.resources), from_attributes=True)
 
 
 @routes.put("/zone", status_code=204)
