@@ -17,6 +17,7 @@ x-environment: &environment
   CROSSPOLL_POSTGRES_URL: postgresql://crosspoll:${POSTGRES_PASSWORD:?}@postgres:5432/crosspoll
   CROSSPOLL_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
   CROSSPOLL_SECRET_KEY: ${SECRET_KEY:?}
+  CROSSPOLL_PUBLIC_URL: ${PUBLIC_URL:-}
 
 x-service: &service
   <<: *container
@@ -62,6 +63,10 @@ services:
     environment:
       <<: *environment
       CROSSPOLL_OWNER_TOKEN: ${OWNER_TOKEN:?}
+      CROSSPOLL_NATS_AUTH_URL: nats://auth:${NATS_AUTH_PASSWORD:?}@nats:4222
+      CROSSPOLL_NATS_SYS_URL: nats://sys:${NATS_SYS_PASSWORD:?}@nats:4222
+      CROSSPOLL_NATS_ISSUER_SEED: ${NATS_ISSUER_SEED:?}
+      CROSSPOLL_DEVICE_WEBSOCKET_URL: ws://127.0.0.1:8641
     # On loopback, because it speaks plain HTTP and /metrics asks for no token.
     ports: ["127.0.0.1:8640:8640"]
 
@@ -74,6 +79,9 @@ services:
       SVC_PASSWORD: '"${NATS_SVC_PASSWORD:?}"'
       SYS_PASSWORD: '"${NATS_SYS_PASSWORD:?}"'
       AUTH_PASSWORD: '"${NATS_AUTH_PASSWORD:?}"'
+      ISSUER: ${NATS_ISSUER:?}
+    # The WebSocket, which admits devices alone.
+    ports: ["127.0.0.1:8641:8080"]
     volumes:
       - ./deploy/k8s/components/nats/node.conf:/etc/nats/node.conf:ro
       - nats:/data

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -23,10 +24,10 @@ def rendered():
 
 @pytest.fixture(scope="package")
 def secrets_file(tmp_path_factory):
-    """As an operator makes it, but each value begins as a number would, which can trip NATS."""
+    """As an operator makes it, but each password begins as a number would, which can trip NATS."""
     path = tmp_path_factory.mktemp("secrets") / "crosspoll.env"
     run(CHECKOUT / "deploy/new-secrets", path)
-    path.write_text(path.read_text().replace("=", "=4e2"))
+    path.write_text(re.sub("=(?=[0-9a-f])", "=4e2", path.read_text()))
     return path
 
 

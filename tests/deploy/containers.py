@@ -101,7 +101,8 @@ def _from_pod(pod, objects):
 def _environment(pod, container, objects):
     env = {}
     for source in container.get("envFrom", []):
-        env |= of_kind(objects, "ConfigMap")[source["configMapRef"]["name"]]["data"]
+        if not source.get("secretRef", {}).get("optional"):  # No test creates such a Secret.
+            env |= of_kind(objects, "ConfigMap")[source["configMapRef"]["name"]]["data"]
     for variable in container["env"]:
         match variable:
             case {"value": text}:

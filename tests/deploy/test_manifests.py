@@ -9,8 +9,9 @@ import stat
 import pytest
 import yaml
 
-from crosspoll_cli.stack import NatsPasswords, nats_config
+from crosspoll_cli.stack import Devices, NatsPasswords, nats_config
 from crosspoll_common.service import SERVICES
+from crosspoll_gateway.devices.issuer import Issuer
 from tests.deploy.containers import PROBES, compose, role_of
 from tests.deploy.control_plane import K8S, of_kind, render, selects
 from tests.deploy.processes import CHECKOUT, Failed, run
@@ -101,7 +102,7 @@ def test_compose_has_no_secret_and_cannot_start_without_each(secrets_file, tmp_p
 
 def test_new_secrets_are_private_and_never_replace_others(secrets_file):
     before = secrets_file.read_text()
-    assert len(set(re.findall("=(.{64,})", before))) == len(before.splitlines())
+    assert len(set(re.findall("=(.{56,})", before))) == len(before.splitlines())
     assert stat.S_IMODE(secrets_file.stat().st_mode) == 0o600
     with pytest.raises(Failed):
         run(CHECKOUT / "deploy/new-secrets", secrets_file)
@@ -119,7 +120,13 @@ def test_only_the_gateway_holds_the_owners_token_and_no_server_the_key(
 
     assert holders("OWNER_TOKEN") == {"gateway"}
     assert holders("SECRET_KEY") == set(SERVICES)
-    assert holders("NATS_SYS_PASSWORD") == {"nats"}
+    assert holders("NATS_SYS_PASSWORD") == holders("NATS_AUTH_PASSWORD") == {"nats", "gateway"}
+    assert holders("NATS_ISSUER_SEED") == {"gateway"}
+
+
+def test_the_new_issuer_is_the_public_half_of_the_new_seed(secrets_file):
+    secrets = dict(line.split("=") for line in secrets_file.read_text().splitlines())
+    assert Issuer(secrets["NATS_ISSUER_SEED"]).public_key == secrets["NATS_ISSUER"]
 
 
 def test_postgres_has_room_for_every_pool_at_full_scale_during_an_update(rendered, containers):
@@ -136,11 +143,10 @@ def test_postgres_has_room_for_every_pool_at_full_scale_during_an_update(rendere
 
 def test_nats_has_the_local_stacks_accounts_and_durability(tmp_path):
     passwords = NatsPasswords(svc="$SVC_PASSWORD", sys="$SYS_PASSWORD", auth="$AUTH_PASSWORD")
-    local = json.loads(nats_config(port=4222, store="/data", passwords=passwords))
-    del local["server_name"], local["listen"]
-    for account in local["accounts"].values():
-        for user in account.get("users", []):
-            user["allowed_connection_types"] = ["STANDARD"]
+    devices = Devices(websocket_port=8080, issuer="$ISSUER")
+    text = nats_config(port=4222, store="/data", passwords=passwords, devices=devices)
+    local = json.loads(text.replace("127.0.0.1", "0.0.0.0"))
+    del local["server_name"]
     deployed = yaml.safe_load((K8S / "components/nats/node.conf").read_text())
     assert {key: deployed.get(key) for key in local} == local
 
@@ -160,8 +166,13 @@ def test_the_ingress_leads_to_the_gateway_and_the_websocket_over_tls(rendered, o
             for role, template in templates(objects).items()
             if selects({"matchLabels": service["selector"]}, template["metadata"]["labels"])
         ]
-        reached[path["path"]] = (role, port["port"])
-    assert reached == {"/v1": ("gateway", 8640), "/nats": ("nats", 8080)}
+        reached[path["path"], path["pathType"]] = (role, port["port"])
+    assert reached == {
+        ("/", "Exact"): ("gateway", 8640),
+        ("/app", "Prefix"): ("gateway", 8640),
+        ("/v1", "Prefix"): ("gateway", 8640),
+        ("/nats", "Exact"): ("nats", 8080),
+    }
 
 
 PORTS = {"nats": (4222, 6222, 8080, 8222), "postgres": (5432,), "redis": (6379,)}
@@ -219,6 +230,8 @@ def test_the_network_policies_allow_what_is_needed_and_no_more(rendered, overlay
         *((service, server, PORTS[server][0]) for service in SERVICES for server in SERVERS),
         *(("prometheus", service, 8640) for service in SERVICES),
         *(("collector", "public host", port) for port in (443, 4222, 5432, 6379)),
+        *(("router", "public host", port) for port in (443, 4222, 5432, 6379)),
+        *((service, "public host", 443) for service in ("predictor", "knowledge")),
         ("nats", "nats", 6222),
         ("ingress controller", "gateway", 8640),
         ("ingress controller", "nats", 8080),

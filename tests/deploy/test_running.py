@@ -1,5 +1,6 @@
 """Every container's own command and environment, run as a process."""
 
+import asyncio
 import json
 import re
 import socket
@@ -7,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
+import nats
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -18,6 +20,7 @@ from tests.deploy.machine import Machine
 from tests.deploy.monitoring import alert_expressions, dashboard_expressions, selectors
 from tests.deploy.processes import Processes
 from tests.support.calendars import calendar, meeting
+from tests.support.servers import eventually
 
 HTTP, MONITOR, WEBSOCKET = 8640, 8222, 8080
 ANY_HOUR = {
@@ -79,6 +82,30 @@ def test_the_probes_pass_and_a_card_flows(machine):
         assert not (machine.root(container) / "home").exists()
 
 
+@on("production", "dev", "compose")
+async def test_a_device_takes_a_card_at_each_node_and_is_cut_off_at_them_all(machine):
+    [gateway] = machine.having_role("gateway")
+    url = f"http://{machine.address(gateway)}:{HTTP}"
+    with Client(url, gateway.env["CROSSPOLL_OWNER_TOKEN"]) as owner:
+        device = owner.add_device("desk")
+        assert device.websocket_url
+        login = {"token": device.token, "inbox_prefix": device.inbox_prefix}
+        connections = []
+        for node in machine.having_role("nats"):
+            address = f"ws://{machine.address(node)}:{WEBSOCKET}/nats"
+            connections.append(await nats.connect(address, allow_reconnect=False, **login))
+            jetstream = connections[-1].jetstream()
+            consumer = await jetstream.pull_subscribe_bind(device.consumer, device.stream)
+            card_id = await asyncio.to_thread(owner.send_test_card)
+            async with asyncio.timeout(60):
+                while card_id not in (message := (await consumer.fetch(1, 30))[0]).data.decode():
+                    await message.ack_sync(30)
+            await message.ack_sync(30)
+            await eventually(lambda card_id=card_id: owner.card(card_id).received_at)
+        owner.revoke_device("desk")
+    await eventually(lambda: all(connection.is_closed for connection in connections))
+
+
 @on("production")
 def test_each_of_three_nodes_holds_every_stream_and_syncs_each_write(machine):
     nodes = machine.having_role("nats")
@@ -118,11 +145,12 @@ def test_they_could_if_their_connection_types_were_not_limited(containers, tmp_p
 def test_the_ingress_leaves_out_the_health_checks_and_metrics_and_nothing_else(machine, rendered):
     [ingress] = of_kind(rendered["production"], "Ingress").values()
     [rule] = ingress["spec"]["rules"]
-    prefixes = tuple(path["path"].rstrip("/") + "/" for path in rule["http"]["paths"])
+    paths = rule["http"]["paths"]
+    prefixes = tuple(f"{path['path']}/" for path in paths if path["pathType"] == "Prefix")
     [gateway] = machine.having_role("gateway")
     routes = machine.get(gateway, HTTP, "/openapi.json").json()["paths"]
     hidden = {route for route in routes if not f"{route}/".startswith(prefixes)}
-    assert hidden == {"/health", "/health/ready", "/health/deep", "/metrics"}
+    assert hidden - {"/"} == {"/health", "/health/ready", "/health/deep", "/metrics"}
 
 
 @on("production")

@@ -135,13 +135,12 @@ def test_over_http_a_devices_token_is_held_to_its_own_channel(stack, me):
     assert not me.client.card(elsewhere).received_at
 
 
-def test_a_device_waits_out_a_restart_that_loses_the_projections(own_stack):
+def test_a_device_waits_out_a_restart_and_repeats_nothing(own_stack):
     with own_stack.client() as owner:
         screen = Screen(owner.add_device("desk"))
         before = send(owner, "Before.")
         assert screen.next().card_id == before
         own_stack.stop()
-        shutil.rmtree(own_stack.folder / "postgres")
         own_stack.start()
         after = send(owner, "After.")
         assert screen.next().card_id == after

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from crosspoll_cli.stack import Addresses, LocalStack, saved_addresses
+from crosspoll_cli.stack.saved import Saved
 from crosspoll_common.errors import Problem
 
 
@@ -21,6 +22,18 @@ def test_configured_servers_are_neither_installed_nor_started(
         assert stack.addresses == urls == saved_addresses(tmp_path / "data")
         assert stack.pid("nats") is None
     assert not (tmp_path / "cache").exists()
+
+
+def test_a_folder_from_before_devices_gains_a_port_and_a_key_and_keeps_them() -> None:
+    saved = Saved(ports={"nats": 0})
+    passwords = dict(saved.passwords)
+    assert saved.device_access() is None
+    saved.provide_for(["nats"])
+    gained = saved.device_access()
+    saved.provide_for(["nats"])
+    assert gained is not None
+    assert saved.device_access() == gained
+    assert saved.passwords.items() > passwords.items()
 
 
 def test_addresses_keep_their_passwords_out_of_tracebacks() -> None:

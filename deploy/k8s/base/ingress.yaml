@@ -9,8 +9,16 @@ spec:
   rules:
     - host: crosspoll.example.com
       http:
-        # Never `/`: the gateway's /metrics and /health/deep ask for no token.
+        # Never `/` as a prefix: the gateway's /metrics and /health/deep ask for no token.
         paths:
+          - path: /
+            pathType: Exact
+            backend:
+              service: {name: crosspoll-gateway, port: {name: http}}
+          - path: /app
+            pathType: Prefix
+            backend:
+              service: {name: crosspoll-gateway, port: {name: http}}
           - path: /v1
             pathType: Prefix
             backend:

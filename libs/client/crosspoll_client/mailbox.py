@@ -30,11 +30,13 @@ class Mailbox:
         self._credentials = credentials
         self._url = credentials.nats_url or credentials.websocket_url or ""
         self._nats = Client()
-        self._replies: asyncio.Queue[Msg | None] = asyncio.Queue()
+        self._replies: asyncio.Queue[Msg] = asyncio.Queue()
         self._inbox = ""
         self._trouble: Exception | None = None
         # In a thread, so that the server's pings are answered while the caller is busy.
         self._loop = asyncio.new_event_loop()
+        # The library's own tasks fail when a connection is cut. The pull reports that.
+        self._loop.set_exception_handler(lambda *_: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def __enter__(self) -> Self:
@@ -48,8 +50,7 @@ class Mailbox:
 
     def __exit__(self, *_: object) -> None:
         if self._thread.is_alive():  # It is not, once the interpreter is shutting down.
-            with suppress(Exception):
-                self._run(asyncio.wait_for(self._nats.close(), 2))
+            self._run(self._hang_up())
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
@@ -81,9 +82,6 @@ class Mailbox:
             running.cancel()
 
     async def _connect(self) -> None:
-        async def wake() -> None:
-            self._replies.put_nowait(None)
-
         async def note(error: Exception) -> None:
             self._trouble = error
 
@@ -95,11 +93,18 @@ class Mailbox:
             allow_reconnect=False,
             max_reconnect_attempts=1,  # It governs the first connection too.
             reconnect_time_wait=0,
-            closed_cb=wake,
             error_cb=note,
         )
         self._inbox = self._nats.new_inbox()
         await self._nats.subscribe(self._inbox, cb=self._replies.put)
+
+    async def _hang_up(self) -> None:
+        with suppress(Exception):
+            await asyncio.wait_for(self._nats.close(), 2)
+        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in leftovers:
+            task.cancel()
+        await asyncio.gather(*leftovers, return_exceptions=True)
 
     async def _pull(self, batch: int, **wait: object) -> list[Msg]:
         """The library's `fetch` would not notice that the connection or the consumer is gone."""
@@ -111,11 +116,20 @@ class Mailbox:
         )
         messages: list[Msg] = []
         while len(messages) < batch:
-            reply = await asyncio.wait_for(self._replies.get(), PULL_SECONDS + PATIENCE_SECONDS)
-            if reply and reply.reply:
+            reply = await self._next_reply()
+            if reply.reply:
                 messages.append(reply)
-            elif reply and (reply.headers or {}).get("Status") in _NOTHING_MORE:
+            elif (reply.headers or {}).get("Status") in _NOTHING_MORE:
                 break
             else:
-                raise ConnectionError("the connection or the consumer is gone")
+                raise ConnectionError("the consumer is gone")
         return messages
+
+    async def _next_reply(self) -> Msg:
+        """It looks each second, since the library does not always call back when it closes."""
+        for _ in range(PULL_SECONDS + PATIENCE_SECONDS):
+            if self._nats.is_closed:
+                raise ConnectionError("the connection was closed")
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(self._replies.get(), 1)
+        raise TimeoutError("no reply")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 15
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 10
 
 
 class Revoked(ClientError):

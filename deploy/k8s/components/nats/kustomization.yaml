@@ -9,6 +9,8 @@ configMapGenerator:
 patches:
   - path: url.yaml
     target: {kind: Deployment, labelSelector: app.kubernetes.io/name=crosspoll}
+  - path: gateway.yaml
+    target: {kind: Deployment, labelSelector: app.kubernetes.io/component=gateway}
   - target: {kind: Ingress}
     patch: |
       - op: add

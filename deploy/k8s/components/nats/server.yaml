@@ -44,6 +44,9 @@ spec:
             - name: AUTH
               valueFrom:
                 secretKeyRef: {name: crosspoll, key: NATS_AUTH_PASSWORD}
+            - name: ISSUER
+              valueFrom:
+                secretKeyRef: {name: crosspoll, key: NATS_ISSUER}
             # NATS parses a variable's value, and without quotes would take 4e2f… for a number.
             - {name: SVC_PASSWORD, value: '"$(SVC)"'}
             - {name: SYS_PASSWORD, value: '"$(SYS)"'}

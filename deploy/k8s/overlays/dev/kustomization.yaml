@@ -10,6 +10,11 @@ components:
   - ../../components/redis
 images:
   - {name: crosspoll, newTag: dev}
+configMapGenerator:
+  - name: crosspoll
+    behavior: merge
+    literals:
+      - CROSSPOLL_DEVICE_WEBSOCKET_URL=ws://localhost:8641  # Through a port-forward.
 secretGenerator:
   - name: crosspoll
     literals:
@@ -18,6 +23,8 @@ secretGenerator:
       - NATS_SVC_PASSWORD=dev-svc
       - NATS_SYS_PASSWORD=dev-sys
       - NATS_AUTH_PASSWORD=dev-auth
+      - NATS_ISSUER_SEED=SAAGM33SEBSGK5TFNRXXA3LFNZ2CYIDBNZSCA43PEBYHKYTMNFRSCIKTGE
+      - NATS_ISSUER=ADZ6K5TWMKDLRHO5QCNTZMJPMW2O263FFUWXRIHOSCNZYCXOHCASDUKP
       - POSTGRES_PASSWORD=dev-postgres
       - REDIS_PASSWORD=dev-redis
 patches:

@@ -15,6 +15,7 @@ configMapGenerator:
     behavior: merge
     literals:
       - CROSSPOLL_LOG_LEVEL=info
+      - CROSSPOLL_PUBLIC_URL=https://crosspoll.example.com
 patches:
   - target: {kind: Ingress}
     patch: |

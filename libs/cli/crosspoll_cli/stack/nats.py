@@ -64,7 +64,8 @@ def nats_config(
             "account": "AUTH",
             "auth_users": ["auth", "svc", "sys"],
         }
-        config["authorization"] = {"timeout": 5, "auth_callout": callout}
+        # Any longer, and the server's first ping makes nats-py believe that it was let in.
+        config["authorization"] = {"timeout": 2, "auth_callout": callout}
     if cluster:
         config["cluster"] = {
             "name": cluster.name,
