@@ -9,6 +9,7 @@ from tests.support.github import FakeGitHub
 from tests.support.google import FakeGoogle
 from tests.support.models import FakeModels
 from tests.support.open_meteo import FakeOpenMeteo
+from tests.support.outside import Outside
 from tests.support.stack import Stack
 from tests.support.todoist import FakeTodoist
 
@@ -43,8 +44,10 @@ def outside():
         FakeGoogle() as google,
         FakeOpenMeteo() as weather,
         FakeModels() as models,
+        Outside() as nothing,
     ):
         addresses = github.config | todoist.config | google.config | {"open_meteo_url": weather.url}
+        addresses["ntfy_url"] = nothing.url
         env = {f"CROSSPOLL_{name.upper()}": url for name, url in addresses.items()} | models.env
         yield SimpleNamespace(
             github=github, todoist=todoist, google=google, weather=weather, models=models, env=env

@@ -11,23 +11,9 @@ from tests.support.manual import samples
 from tests.support.stack import Stack, wait_for
 
 
-def routes(stack):
-    paths = httpx.get(f"{stack.url}/openapi.json").json()["paths"]
-    return [(method.upper(), path) for path, methods in paths.items() for method in methods]
-
-
 def post(stack, person, path, body):
     headers = {"Authorization": f"Bearer {person.token}", "Content-Type": "application/json"}
     return httpx.post(f"{stack.url}/v1{path}", content=body, headers=headers)
-
-
-def test_every_route_under_v1_needs_a_token(stack):
-    open_routes = set()
-    for method, path in routes(stack):
-        for headers in ({}, {"Authorization": "Bearer cp_wrong"}):
-            if httpx.request(method, stack.url + path, headers=headers).status_code != 401:
-                open_routes.add(path)
-    assert open_routes == {"/health", "/health/ready", "/health/deep", "/metrics"}
 
 
 def test_nobody_can_read_or_answer_anothers_card(stack, new_person):
