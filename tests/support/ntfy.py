@@ -27,7 +27,7 @@ class NtfyServer:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        wait_for(lambda: self._process.poll() is not None or not ports.is_free(self._port))
+        wait_for(lambda: self._process.poll() is not None or speaks_http(self._port))
         assert self._process.poll() is None, "ntfy did not start"
         return self
 
@@ -78,3 +78,7 @@ class Phone:
         return httpx.request(
             method, url, verify=self._verify, trust_env=False, timeout=60, **request
         )
+
+
+def speaks_http(port):
+    return ports.exchange(port, b"OPTIONS * HTTP/1.0\r\n\r\n").startswith(b"HTTP/")

@@ -15,8 +15,9 @@ from crosspoll_router.channels.options import Options
 from crosspoll_router.channels.refusals import Refused
 from crosspoll_router.wording import fitted
 
-# It logs URLs and the bodies of replies.
+# Both log URLs, which here are passwords.
 logging.getLogger("apprise").disabled = True
+logging.getLogger("urllib3").setLevel(logging.CRITICAL)
 
 # A thread cannot be stopped, so those that hang must not be the ones that look up addresses.
 _THREADS = ThreadPoolExecutor(4, "apprise")

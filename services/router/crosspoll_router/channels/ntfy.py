@@ -19,7 +19,7 @@ from crosspoll_router.wording import fitted
 
 # Apple and Google carry 4,000 bytes, of which ntfy needs some. Past that it cuts the text's end.
 MESSAGE_BYTES = 3_400
-LONGEST_CLICK = 1_000
+CLICK_BYTES = 1_000
 QUIET, USUAL, URGENT = 2, 3, 4
 DAILY_QUOTA_SPENT = 42908
 
@@ -160,7 +160,7 @@ def _literal(title: str) -> str:
 
 
 def _is_clickable(url: str) -> bool:
-    return url.startswith(("https://", "http://")) and len(url) <= LONGEST_CLICK
+    return url.startswith(("https://", "http://")) and _size(url) <= CLICK_BYTES
 
 
 def _size(value: object) -> int:

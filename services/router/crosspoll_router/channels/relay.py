@@ -24,7 +24,7 @@ logger = structlog.get_logger()
 
 LOOK_SECONDS = 2
 SILENCE_SECONDS = 150  # ntfy sends a line every 45.
-SHORTEST_PAUSE, LONGEST_PAUSE = 5, 300  # ntfy.sh allows a request every 5 seconds.
+SHORTEST_PAUSE, LONGEST_PAUSE = 5, 60  # ntfy.sh allows a request every 5 seconds.
 SLEPT_IF_LATE_BY = timedelta(seconds=20)
 
 _AWAITED = """
@@ -33,6 +33,7 @@ _AWAITED = """
     WHERE user_id = $1 AND channel = $2 AND kind = 'ntfy'
       AND stage IN ('open', 'expired') AND delivered_at <= taken_at
       AND delivered_at > now() - interval '10 days'
+      AND (SELECT standing FROM router.states WHERE user_id = $1) = 'active'
       AND (SELECT owner FROM router.progress_v1 WHERE partition = $3) = $4
     GROUP BY sealed_options, trusted
 """
@@ -41,12 +42,11 @@ Row = Mapping[str, Any]
 
 
 class Relay:
-    """It keeps no place in the topic. Each connection reads all that the server has kept, and
-    what was heard before does nothing, since its token is spent."""
+    """Each connection reads all that the server has kept: a press heard before is spent."""
 
     def __init__(self, resources: Resources, web: Web, user: str, channel: str) -> None:
         self._resources, self._web, self._user, self._channel = resources, web, user, channel
-        self._heard_until = clock.now() - LATE_ANSWERS_FOR
+        self._heard_until = datetime.min.replace(tzinfo=UTC)
 
     async def follow(self) -> None:
         """Until no card awaits an answer, and every press that was made in time has been heard."""
@@ -76,7 +76,8 @@ class Relay:
             _AWAITED,
             *(self._user, self._channel, partition_of(self._user), self._resources.config.instance),
         )
-        return dict(row) if row and row["until"] > self._heard_until else None
+        past = max(self._heard_until, clock.now() - LATE_ANSWERS_FOR)
+        return dict(row) if row and row["until"] > past else None
 
     async def _listen(self, awaited: Row) -> None:
         reading = asyncio.create_task(self._read(awaited, poll=False))
@@ -95,8 +96,9 @@ class Relay:
         if reading.done() or clock.now() - before > SLEPT_IF_LATE_BY:
             return False
         latest = await self._awaited()
-        is_same = latest and latest["sealed_options"] == awaited["sealed_options"]
-        return bool(latest and is_same and latest["until"] > clock.now())
+        if not latest or latest["sealed_options"] != awaited["sealed_options"]:
+            return False
+        return bool(latest["until"] > clock.now())
 
     async def _read(self, awaited: Row, *, poll: bool) -> None:
         config, secrets = self._resources.config, self._resources.secrets
@@ -118,7 +120,10 @@ class Relay:
         if not ticket or ticket.user != self._user:
             return
         card = await resources.postgres.fetchrow(
-            "SELECT * FROM router.cards_v1 WHERE user_id = $1 AND id = $2",
+            """
+            SELECT cards_v1.* FROM router.cards_v1 JOIN router.states USING (user_id)
+            WHERE user_id = $1 AND id = $2 AND standing = 'active'
+            """,
             *(ticket.user, ticket.card_id),
         )
         if card and ticket.is_good_for(dict(card), pressed_at):
