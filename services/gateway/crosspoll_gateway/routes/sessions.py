@@ -60,6 +60,8 @@ async def sign_in(given: SignIn, request: Request, response: Response) -> None:
     await limit_rate(resources, f"sign-ins:{caller.user}", SIGN_INS_A_MINUTE)
     if caller.scope == "sign_in" and not await _use_up(caller):
         raise HTTPException(401, _REFUSED)
+    if earlier := request.cookies.get(session_cookie(resources)):
+        await _end_session(await holder_of(earlier, resources))
     token = await issue_token(resources, caller.user, "all", BROWSER, lasts=SESSION_LASTS)
     response.set_cookie(value=token, max_age=int(SESSION_LASTS.total_seconds()), **_cookie(request))
 
@@ -67,8 +69,7 @@ async def sign_in(given: SignIn, request: Request, response: Response) -> None:
 @routes.delete("/session", status_code=204)
 async def sign_out(caller: Signed, request: Request, response: Response) -> None:
     """Revoke this browser's token. Any other kind of token is left as it is."""
-    if caller.holder == BROWSER:
-        await revoke_token(caller.resources, caller.user, caller.token_hash)
+    await _end_session(caller)
     response.delete_cookie(**_cookie(request))
 
 
@@ -77,6 +78,11 @@ async def draw_qr_code(caller: Signed, given: QrText) -> QrCode:
     """A POST, since the text is often a secret, and URLs are logged."""
     await limit_rate(caller.resources, f"qr-codes:{caller.user}", QR_CODES_A_MINUTE)
     return QrCode(image=segno.make_qr(given.text).svg_data_uri(light="#fff", omitsize=True))
+
+
+async def _end_session(caller: Caller | None) -> None:
+    if caller and caller.holder == BROWSER:
+        await revoke_token(caller.resources, caller.user, caller.token_hash)
 
 
 async def _use_up(link: Caller) -> bool:

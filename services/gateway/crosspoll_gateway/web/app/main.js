@@ -1,20 +1,23 @@
 import { api, session } from "./lib/api.js";
 import { cards, keepCardsFresh } from "./lib/cards.js";
 import { followDeliveries } from "./lib/deliveries.js";
-import { loadPerson } from "./lib/person.js";
+import { followZone, loadPerson } from "./lib/person.js";
 import { isNewHere } from "./lib/setup.js";
-import { pause } from "./lib/time.js";
+import { pause, whileVisible } from "./lib/time.js";
 import { showSignIn } from "./pages/sign-in.js";
 import { showConnection, showShell } from "./shell.js";
 
 const RETRY_MS = 2000;
+const ZONE_MS = 60_000;
 
 const signInCode = () => new URLSearchParams(location.hash.slice(1)).get("code");
 
 async function start() {
   const code = signInCode();
   if (code) history.replaceState(null, "", location.pathname);
-  const refusal = code && (await api.post("/session", { token: code }).catch((error) => error));
+  const signIn = () => api.post("/session", { token: code });
+  // A link that is opened twice is refused, but the cookie from the first time still holds.
+  const refusal = code && (await whenReachable(signIn).catch((error) => error));
   try {
     await whenReachable(enter);
   } catch (error) {
@@ -23,6 +26,7 @@ async function start() {
   session.addEventListener("ended", () => location.reload());
   showShell();
   keepCardsFresh();
+  whileVisible(followZone, ZONE_MS);
   followDeliveries({ onArrival: cards.arrive, onConnection });
 }
 
@@ -51,7 +55,9 @@ function onConnection(isUp) {
 }
 
 function installWorker() {
-  const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => "worker.js" });
+  const policy = window.trustedTypes?.createPolicy("worker", {
+    createScriptURL: () => "worker.js",
+  });
   // Without https there is none, and in a private window it may be refused. The app needs none.
   navigator.serviceWorker?.register(policy?.createScriptURL("") ?? "worker.js").catch(() => {});
 }

@@ -6,7 +6,7 @@ import { PAGES } from "./pages.js";
 import { button } from "./parts/controls.js";
 import { icon } from "./parts/icons.js";
 import { empty } from "./parts/lists.js";
-import { announce } from "./parts/notices.js";
+import { announce, dropComplaint } from "./parts/notices.js";
 
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
@@ -24,6 +24,7 @@ export function showShell() {
   cards.addEventListener("arrival", ({ detail }) => announce(`New card: ${detail.prediction}`));
   addEventListener("hashchange", async () => {
     document.querySelector("dialog")?.close();
+    dropComplaint();
     await showPage();
     scrollTo(0, 0);
     focusHeading();
@@ -33,8 +34,11 @@ export function showShell() {
 
 export function showConnection(isUp) {
   const status = document.querySelector("#connection");
-  if (isUp) fill(status);
-  else if (!status.hasChildNodes()) {
+  const wasUp = !status.hasChildNodes();
+  if (isUp && !wasUp) {
+    fill(status);
+    dropComplaint();
+  } else if (wasUp && !isUp) {
     fill(status, h("p", h("strong", "Offline. "), "The host may be asleep. Reconnecting…"));
   }
 }
@@ -59,7 +63,9 @@ async function render({ name }, signal) {
     const module = await import(`./pages/${name}.js`);
     return await module.render({ signal, reload: showPage });
   } catch (error) {
-    return empty("This page could not be loaded", error.message, button("Try again", showPage));
+    // A browser remembers that a module failed to load, until the page is loaded again.
+    const retry = "status" in error ? showPage : () => location.reload();
+    return empty("This page could not be loaded", error.message, button("Try again", retry));
   }
 }
 

@@ -3,7 +3,10 @@
 
 const SHELL = "crosspoll-shell";
 // A sleeping host does not refuse a connection, it only never answers.
-const PATIENCE_MS = 4000;
+const PATIENCE_MS = 3000;
+const AWAY_MS = 10_000;
+
+let awayUntil = 0;
 
 addEventListener("install", (event) => event.waitUntil(keepShell()));
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
@@ -23,12 +26,18 @@ async function keepShell() {
 async function freshOrKept(request) {
   const cache = await caches.open(SHELL);
   const [address] = request.url.split("#"); // The fragment may hold a sign-in code.
+  const kept = await cache.match(address);
+  if (kept && request.mode !== "navigate" && Date.now() < awayUntil) return kept;
   try {
-    const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(address, { signal: kept && AbortSignal.timeout(PATIENCE_MS) });
     if (response.ok) await cache.put(address, response.clone());
-    if (response.status < 500) return response;
+    if (response.status < 500) {
+      awayUntil = 0;
+      return response;
+    }
   } catch {
     // The copy that was kept will do.
   }
-  return (await cache.match(address)) ?? Response.error();
+  awayUntil = Date.now() + AWAY_MS; // Or each of the page's files would wait in its turn.
+  return kept ?? Response.error();
 }

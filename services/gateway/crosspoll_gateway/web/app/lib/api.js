@@ -1,9 +1,12 @@
 // Requests to the gateway, which knows the browser by its cookie.
 
+// A sleeping host does not refuse a connection, it only never answers.
+const READ_MS = 15_000;
+
 /** Fires "ended" when the gateway no longer knows us. */
 export const session = new EventTarget();
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** A `status` of 0 means that nothing answered. */
   constructor(message, status) {
     super(message);
@@ -16,7 +19,7 @@ export class ApiError extends Error {
 }
 
 export const api = {
-  get: (path, query) => call("GET", path, { query }),
+  get: (path, query) => call("GET", path, { query, signal: AbortSignal.timeout(READ_MS) }),
   post: (path, body, query) => call("POST", path, { body, query }),
   put: (path, body) => call("PUT", path, { body }),
   patch: (path, body) => call("PATCH", path, { body }),

@@ -7,7 +7,6 @@ import { isPast, whileVisible } from "./time.js";
 const MOST = 100;
 const REFRESH_MS = 30_000;
 const RESULT_MS = 1500;
-const RESULT_PATIENCE_MS = 120_000;
 const URGENCIES = ["immediate", "soon", "whenever"];
 
 export const isSubtle = (card) => card.tier === "subtle_suggestion";
@@ -79,7 +78,7 @@ class Cards extends EventTarget {
   #changed() {
     clearTimeout(this.#timer);
     const untilExpiry = this.live().map((card) => Date.parse(card.expiresAt) - Date.now());
-    const wait = Math.min(...untilExpiry, this.all().some(awaitsResult) ? RESULT_MS : Infinity);
+    const wait = Math.min(...untilExpiry, this.all().some(isRunning) ? RESULT_MS : Infinity);
     if (wait < Infinity) this.#timer = setTimeout(() => this.#wake(), wait);
     this.dispatchEvent(new Event("change"));
   }
@@ -94,10 +93,7 @@ const isPutOff = ({ snoozedUntil }) => snoozedUntil && !isPast(snoozedUntil);
 
 const lastTouched = (card) => Date.parse(card.respondedAt ?? card.deliveredAt);
 
-const awaitsResult = (card) =>
-  card.status === "accepted" &&
-  (card.result ? card.result.outcome === "running" : card.runs) &&
-  Date.now() - lastTouched(card) < RESULT_PATIENCE_MS;
+const isRunning = ({ result }) => result?.outcome === "running";
 
 const byImportance = (a, b) =>
   isSubtle(a) - isSubtle(b) ||

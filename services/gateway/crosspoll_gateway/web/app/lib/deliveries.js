@@ -15,16 +15,20 @@ const RETRY_MS = [250, 1000, 2000, 5000];
 export function followDeliveries(handlers) {
   const tabs = new BroadcastChannel("deliveries");
   let turn;
-  const takeOver = () => {
+  const connect = () => {
     turn?.abort();
     turn = new AbortController();
-    tabs.postMessage("taken");
     follow(handlers, turn.signal);
+  };
+  const takeOver = () => {
+    tabs.postMessage("taken");
+    connect();
   };
   tabs.addEventListener("message", () => document.hidden && turn.abort());
   document.addEventListener("visibilitychange", () => document.hidden || takeOver());
-  addEventListener("online", takeOver);
-  addEventListener("offline", takeOver);
+  for (const change of ["online", "offline"]) {
+    addEventListener(change, () => turn.signal.aborted || connect());
+  }
   takeOver();
 }
 

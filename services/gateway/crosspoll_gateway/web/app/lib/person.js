@@ -4,13 +4,22 @@ import { api } from "./api.js";
 
 export const person = { user: "", operator: false, timezone: "UTC" };
 
-export const browserZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+const browserZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+let reportedZone;
 
 export async function loadPerson() {
-  await api.put("/zone", { timezone: browserZone() }).catch((error) => {
+  Object.assign(person, await api.get("/me"));
+  const timezone = browserZone();
+  await api.put("/zone", { timezone }).catch((error) => {
     if (error.status !== 422) throw error; // A zone that the host does not know changes nothing.
   });
-  Object.assign(person, await api.get("/me"));
+  reportedZone = timezone;
+  if (timezone !== person.timezone) Object.assign(person, await api.get("/me"));
+}
+
+/** For a tab that stays open through a journey. */
+export function followZone() {
+  if (browserZone() !== reportedZone) loadPerson().catch(() => {});
 }
 
 const keyOf = (name) => `${person.user}.${name}`;

@@ -1,4 +1,4 @@
-// Times as the person reads them: in their zone, and in the browser's locale.
+// Times as the person reads them: in their zone, with dates in the browser's locale.
 
 import { person } from "./person.js";
 
@@ -11,7 +11,8 @@ function format(instant, options, locale) {
 // The Swedish locale writes ISO dates.
 const dayNumber = (instant) => Date.parse(format(instant, { dateStyle: "short" }, "sv")) / DAY_MS;
 
-export const clock = (instant) => format(instant, { timeStyle: "short" });
+// By the 24-hour clock, as the cards themselves are.
+export const clock = (instant) => format(instant, { timeStyle: "short" }, "en-GB");
 
 export const longDate = (instant) =>
   format(instant, { weekday: "long", day: "numeric", month: "long" });

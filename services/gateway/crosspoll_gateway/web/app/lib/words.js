@@ -2,7 +2,12 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** "quiet_hours" and "quietHours" both become "Quiet hours". */
 export const inWords = (name) =>
-  capital(name.replace(/[_.]|(?=[A-Z])/g, " ").trim().toLowerCase());
+  capital(
+    name
+      .replace(/[_.]|(?=[A-Z])/g, " ")
+      .trim()
+      .toLowerCase(),
+  );
 
 export const sentence = (text) => capital(/[.!?]$/.test(text) ? text : `${text}.`);
 
@@ -14,4 +19,9 @@ export const dollars = (amount) => `$${amount.toFixed(amount && amount < 0.01 ? 
 
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
-export const channelName = (channel) => (channel === "acc" ? "the web app" : channel);
+const CHANNELS = new Map([
+  ["acc", "the web app"],
+  ["phone", "your phone"],
+]);
+
+export const channelName = (channel) => CHANNELS.get(channel) ?? channel;

@@ -56,14 +56,21 @@ async function failureIn(lines) {
 }
 
 function erase() {
-  const name = h("input", { name: "confirm", required: true, autocomplete: "off", autocapitalize: "off" });
+  const name = h("input", {
+    name: "confirm",
+    required: true,
+    autocomplete: "off",
+    autocapitalize: "off",
+  });
   const eraseForGood = async (body) => {
     await request("DELETE", "/me", { body });
     forgetPerson();
     location.replace("./");
   };
   return sheet("Erase everything?", () => [
-    h("p", "This cannot be undone, not even from a backup. Export first if you may want any of it."),
-    form(field(`Type ${person.user} to confirm`, name), "Erase for good", eraseForGood, { kind: "danger" }),
+    h("p", "This cannot be undone. Export first if you may want any of it."),
+    form(field(`Type ${person.user} to confirm`, name), "Erase for good", eraseForGood, {
+      kind: "danger",
+    }),
   ]);
 }

@@ -4,7 +4,7 @@ import { clock, when } from "../lib/time.js";
 import { dotted, sentence } from "../lib/words.js";
 import { button, buttons, field, form } from "../parts/controls.js";
 import { empty, hint, lead, list, problem, row, section, tag } from "../parts/lists.js";
-import { copyable, pairPhone, qrCode } from "../parts/pairing.js";
+import { copyable, isPhone, pairPhone, qrCode } from "../parts/pairing.js";
 import { confirmed, sheet } from "../parts/sheets.js";
 import { testCard } from "../parts/test-card.js";
 
@@ -23,20 +23,26 @@ export async function render({ reload }) {
       hint("For Discord, webhooks and the rest, see ", h("code", "crosspoll channel --help"), "."),
     ),
     section(
-      "Devices",
+      "Your own programs",
       devices.length
         ? list(devices.map((device) => deviceRow(device, reload)))
-        : empty("No devices", "A device is a program that listens for cards with its own token."),
+        : empty("None yet", "Each listens for cards as a device, with a token of its own."),
       buttons(button("Add a device", () => addDevice().then(reload))),
     ),
     section(
       "This web app",
-      buttons(button("Send a test card", test), button("Sign in on another screen", signInElsewhere)),
+      buttons(
+        button("Send a test card", test),
+        button("Sign in on another screen", signInElsewhere),
+      ),
     ),
   ];
 }
 
-function channelRow({ name, kind, label, takenAt, problem: trouble, gone }, reload) {
+function channelRow(
+  { channel: name, kind, label, carries, takenAt, problem: trouble, gone },
+  reload,
+) {
   const remove = async () => {
     if (await confirmed(`Remove ${name}?`, "No more cards will be sent to it.", "Remove")) {
       await api.delete(route`/channels/${name}`).then(reload);
@@ -50,7 +56,7 @@ function channelRow({ name, kind, label, takenAt, problem: trouble, gone }, relo
       problem(trouble && sentence(trouble)),
     ],
     controls: [
-      button("Test", () => test(name).then(reload), { about: name }),
+      carries !== "none" && button("Test", () => test(name).then(reload), { about: name }),
       button("Remove", remove, { kind: "quiet", about: name }),
     ],
   });
@@ -70,11 +76,10 @@ function deviceRow({ name, channel, addedAt }, reload) {
 }
 
 async function pair(channels) {
-  const isFirst = !channels.some(({ kind }) => kind === "ntfy");
+  const isFirst = !channels.some(isPhone);
   const consequence = "The phone that is paired now will get no more cards.";
   if (isFirst || (await confirmed("Pair again?", consequence, "Pair again"))) {
-    const { instructions } = await pairPhone();
-    await shown("Pair your phone", instructions);
+    await shown("Pair your phone", await pairPhone());
   }
 }
 
@@ -87,8 +92,10 @@ async function test(channel) {
 async function addDevice() {
   const name = h("input", { name: "name", required: true, autocapitalize: "off", autofocus: true });
   const credentials = await sheet("Add a device", (close) =>
-    form(field("Name", name, "Such as desk. One that is in use gets a new token."), "Add", (device) =>
-      api.post("/devices", device).then(close),
+    form(
+      field("Name", name, "Such as desk. One that is in use gets a new token."),
+      "Add",
+      (device) => api.post("/devices", device).then(close),
     ),
   );
   if (!credentials) return;
@@ -101,12 +108,19 @@ async function addDevice() {
 
 async function signInElsewhere() {
   const { url, expiresAt } = await api.post("/sign-in-links");
-  const onlyHere = ["Only this computer can open it. For a phone, set ", h("code", "server.public_url"), "."];
+  const onlyHere = [
+    "Only this computer can open it. For a phone, set ",
+    h("code", "server.public_url"),
+    ".",
+  ];
   await shown("Sign in on another screen", [
-    LOOPBACK.test(new URL(url).hostname) ? h("p", onlyHere) : await qrCode(url, "The link as a QR code"),
+    LOOPBACK.test(new URL(url).hostname)
+      ? h("p", onlyHere)
+      : await qrCode(url, "The link as a QR code"),
     copyable(url),
     hint(`It works once, until ${clock(expiresAt)}.`),
   ]);
 }
 
-const shown = (title, content) => sheet(title, (close) => [content, buttons(button("Done", close))]);
+const shown = (title, content) =>
+  sheet(title, (close) => [content, buttons(button("Done", close))]);

@@ -1,7 +1,7 @@
 import { api, route } from "../lib/api.js";
 import { fill, h, keepingFocus } from "../lib/dom.js";
 import { when } from "../lib/time.js";
-import { capital, dotted, percent, sentence } from "../lib/words.js";
+import { capital, dotted, sentence } from "../lib/words.js";
 import { button, buttons } from "../parts/controls.js";
 import { empty, hint, lead, list, row, tag } from "../parts/lists.js";
 import { notify } from "../parts/notices.js";
@@ -23,7 +23,7 @@ export async function render() {
 
   await showMore();
   return [
-    lead("What crosspoll thought of and did not say, and why."),
+    lead("What was not said, and why."),
     before ? [rows, older] : empty("Nothing was held back", "Every silence is explained here."),
   ];
 }
@@ -39,7 +39,7 @@ function heldCard(card) {
     status: card.status === "pending" && tag("May still come"),
     details: [
       h("p.reason", sentence(card.explanation ?? card.reason)),
-      hint(dotted(capital(when(card.timestamp)), `${percent(card.confidence)} confident`)),
+      hint(dotted(capital(when(card.timestamp)), ...card.basedOn)),
     ],
     controls: [
       card.wantedAt

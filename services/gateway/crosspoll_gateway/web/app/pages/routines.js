@@ -38,7 +38,9 @@ function routineRow({ id, action, description, confidence, paused }, reload) {
     status: paused ? tag("Paused") : tag(`${percent(confidence)} likely`, "good"),
     details: hint(capital(description)),
     controls: [
-      button(paused ? "Resume" : "Pause", () => change(paused ? "resume" : "pause"), { about: action }),
+      button(paused ? "Resume" : "Pause", () => change(paused ? "resume" : "pause"), {
+        about: action,
+      }),
       button("Forget", forget, { kind: "quiet", about: action }),
     ],
   });
@@ -48,7 +50,9 @@ function placeRow({ label, named, visits, lastVisit }, reload) {
   const rename = async () => {
     const name = h("input", { name: "label", value: label, required: true, autofocus: true });
     await sheet("Name this place", (close) =>
-      form(field("Name", name), "Save", (to) => api.post("/places", { ...to, was: label }).then(close)),
+      form(field("Name", name), "Save", (to) =>
+        api.post("/places", { ...to, was: label }).then(close),
+      ),
     );
     await reload();
   };

@@ -1,6 +1,6 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { browserZone, loadPerson } from "../lib/person.js";
+import { loadPerson } from "../lib/person.js";
 import { inWords } from "../lib/words.js";
 import { disclosure, option, toggle } from "../parts/controls.js";
 import { hint, lead, list, section } from "../parts/lists.js";
@@ -17,7 +17,10 @@ const COMMON = {
     "delivery.quiet_hours.enabled": ["Keep quiet hours"],
     "delivery.quiet_hours.start": ["From"],
     "delivery.quiet_hours.end": ["Until"],
-    "delivery.urgent_override_quiet": ["Meetings may break them", "Only those you accepted or made."],
+    "delivery.urgent_override_quiet": [
+      "Meetings may break them",
+      "Only those you accepted or made.",
+    ],
   },
   Cards: {
     "reminders.meeting_lead_min": ["Minutes before a meeting"],
@@ -34,6 +37,8 @@ const COMMON = {
   },
 };
 
+const UNITS = { sec: "seconds", min: "minutes", usd: "dollars" };
+
 export async function render() {
   const settings = await api.get("/settings");
   const common = Object.assign({}, ...Object.values(COMMON));
@@ -46,15 +51,22 @@ export async function render() {
     disclosure(
       "All settings",
       hint("The manual's page on configuration says what each of these does."),
-      groups.map((group) => section(inWords(group), rows(others.filter((key) => groupOf(key) === group)))),
+      groups.map((group) =>
+        section(inWords(group), rows(others.filter((key) => groupOf(key) === group))),
+      ),
     ),
   ];
 }
 
 const groupOf = (key) => key.split(".")[0];
 
+function labelOf(key) {
+  const [, name, unit] = key.match(/^(?:\w+\.)?(.+?)(?:_(sec|min|hours|days|usd|percent))?$/);
+  return unit ? `${inWords(name)} (${UNITS[unit] ?? unit})` : inWords(name);
+}
+
 function setting(key, words, { values, chosen }) {
-  const [label, note] = words ?? [inWords(key.slice(key.indexOf(".") + 1)), h("code", key)];
+  const [label, note] = words ?? [labelOf(key)];
   if (key === "timezone") return option(label, zoneMenu(chosen.includes(key) && values[key]));
   const isSwitch = typeof values[key] === "boolean";
   const control = isSwitch ? toggle(values[key], (isOn) => save(key, isOn)) : box(key, values[key]);
@@ -88,7 +100,7 @@ function zoneMenu(pinned) {
   return h(
     "select",
     { onchange: ({ target }) => save("timezone", target.value).then(loadPerson).catch(complain) },
-    h("option", { value: "" }, `Follow my devices (${browserZone()})`),
+    h("option", { value: "" }, "Follow my devices"),
     [...zones].map((zone) => h("option", { selected: zone === pinned }, zone)),
   );
 }

@@ -31,7 +31,8 @@ function sourceRow(source, reload) {
   };
   const remove = async () => {
     const consequence = "The routines and places that were learned from it stay.";
-    if (await confirmed(`Remove ${name}?`, consequence, "Remove")) await api.delete(path).then(reload);
+    if (await confirmed(`Remove ${name}?`, consequence, "Remove"))
+      await api.delete(path).then(reload);
   };
   const keepLocal = toggle(source.localOnly, (localOnly) => api.patch(path, { localOnly }));
   const way = WAYS[source.via] ?? source.connector;

@@ -14,7 +14,7 @@ export async function render({ reload }) {
     list(
       budget("Today", model.today),
       budget("This month", model.month),
-      model.deployment && budget("Everyone here, this month", model.deployment),
+      model.deployment && budget("All users this month", model.deployment),
     ),
     section(
       "Model",

@@ -7,7 +7,7 @@ import { agenda, forecast } from "../parts/agenda.js";
 import { cardKey, liveCard } from "../parts/card.js";
 import { button, buttons } from "../parts/controls.js";
 import { empty, lead, list, section } from "../parts/lists.js";
-import { pastCard } from "../parts/past-card.js";
+import { pastCard, pastCardKey } from "../parts/past-card.js";
 
 const MOST_RECENT = 8;
 const REFRESH_MS = 30_000;
@@ -55,7 +55,7 @@ function waiting(signal) {
 function recent(signal) {
   const rows = list();
   const element = section("Recent", rows);
-  const showRows = keyedList(rows, JSON.stringify, pastCard);
+  const showRows = keyedList(rows, pastCardKey, pastCard);
   onCards(signal, () => {
     const past = cards.recent().slice(0, MOST_RECENT);
     keepingFocus(rows, () => showRows(past));

@@ -1,13 +1,13 @@
 // The first run. Any step can be skipped, and a later visit starts where this one stopped.
 
 import { api } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, keepingFocus } from "../lib/dom.js";
 import { person } from "../lib/person.js";
 import { finishSetup, rememberStep, setupStep } from "../lib/setup.js";
 import { addSourceForm, contentsOf, sourceName } from "../parts/add-source.js";
 import { button, buttons, field, form } from "../parts/controls.js";
 import { hint, lead, list, row, tag } from "../parts/lists.js";
-import { pairPhone } from "../parts/pairing.js";
+import { isPhone, pairPhone } from "../parts/pairing.js";
 import { testCard } from "../parts/test-card.js";
 
 const STEPS = [
@@ -27,12 +27,19 @@ export async function render({ signal, reload }) {
     document.querySelector(".step h2")?.focus();
   };
   const marker = ({ name }, step) =>
-    h("li", h("button", { "aria-current": step === index && "step", onclick: () => goTo(step) }, name));
+    h(
+      "li",
+      h("button", { "aria-current": step === index && "step", onclick: () => goTo(step) }, name),
+    );
   rememberStep(index);
   return [
-    lead("crosspoll speaks first, when it has something worth saying. Set it up in two minutes."),
+    lead("crosspoll speaks first, when it has something worth saying. Any step can wait."),
     h("ol.steps", { "aria-label": "Steps", role: "list" }, STEPS.map(marker)),
-    h("div.panel.step", h("h2", { tabindex: -1 }, title), await draw(() => goTo(index + 1), signal)),
+    h(
+      "div.panel.step",
+      h("h2", { tabindex: -1 }, title),
+      await draw(() => goTo(index + 1), signal),
+    ),
   ];
 }
 
@@ -59,19 +66,22 @@ async function you(next) {
 async function calendar(next) {
   const sources = await api.get("/sources");
   const added = (source) =>
-    row({ title: sourceName(source), status: tag("Added", "good"), details: hint(contentsOf(source)) });
+    row({
+      title: sourceName(source),
+      status: tag("Added", "good"),
+      details: hint(contentsOf(source)),
+    });
   const leave = sources.length ? button("Continue", next) : skip(next);
   return [sources.length && list(sources.map(added)), addSourceForm(next, leave)];
 }
 
 async function pairedPhone() {
-  return (await api.get("/channels")).find(({ kind }) => kind === "ntfy");
+  return (await api.get("/channels")).find(isPhone);
 }
 
 async function phone(next) {
   const pair = async () => {
-    const { instructions } = await pairPhone();
-    fill(step, instructions, buttons(onward(next))).focus();
+    fill(step, await pairPhone(), buttons(onward(next))).focus();
   };
   const offer = (await pairedPhone())
     ? [h("p.success", "A phone is paired."), buttons(onward(next), button("Pair again", pair))]
@@ -99,18 +109,26 @@ function host(next) {
 }
 
 async function test(_, signal) {
-  const channel = (await pairedPhone())?.name;
+  const channel = (await pairedPhone())?.channel;
   const finish = () => {
     finishSetup();
     location.hash = "#/today";
   };
-  const done = buttons(button("Go to Today", finish, { kind: "primary" }));
+  const done = button("Go to Today", finish, { kind: "primary" });
   const onAnswered = () => {
     finishSetup();
-    if (!done.isConnected) controls.replaceWith(done);
+    if (done.isConnected) return;
+    fill(controls, done);
+    if (!document.querySelector("dialog[open]")) done.focus();
   };
-  const send = async () => fill(result, await testCard({ channel, signal, onAnswered }));
-  const result = h("div", h("p", `It comes at once, ${channel ? "to your phone and " : ""}to this page.`));
+  const send = async () => {
+    fill(result, await testCard({ channel, signal, onAnswered }));
+    keepingFocus(controls, () => fill(controls, button("Send another", send), skip(finish)));
+  };
+  const result = h(
+    "div",
+    h("p", `It comes at once, ${channel ? "to your phone and " : ""}to this page.`),
+  );
   const controls = buttons(button("Send a test card", send, { kind: "primary" }), skip(finish));
   return [result, controls];
 }

@@ -28,8 +28,9 @@ export const cardKey = ({ id, title, prediction, url, tier, runs }) =>
 
 export function liveCard(card) {
   const id = newId();
-  const hasTitle = !repeatsItself(card);
-  const text = h("p.card-text", { id: !hasTitle && id, dir: "auto" }, card.prediction);
+  // A card without a title of its own is given the start of its text.
+  const hasTitle = !card.prediction.startsWith(card.title.replace(/…$/, ""));
+  const text = h("p.card-text", { id: !hasTitle && id, dir: "auto" }, withLink(card));
   reportWhenSeen(card, text);
   return h(
     isSubtle(card) ? "article.card.subtle" : "article.card.prominent",
@@ -42,7 +43,6 @@ export function liveCard(card) {
     ),
     hasTitle && h("h3", { id, dir: "auto" }, card.title),
     text,
-    card.url && h("p.card-link", outsideLink(card.url, `Open ${hostOf(card.url)}`)),
     card.runs && h("p.card-runs", "Runs ", h("code", card.runs)),
     buttons(
       button(card.acceptLabel, () => accept(card), { kind: "primary" }),
@@ -58,11 +58,13 @@ export function liveCard(card) {
   );
 }
 
-// A card without a title of its own is given the start of its text.
-const repeatsItself = ({ title, prediction }) =>
-  !title || prediction === title || (title.endsWith("…") && prediction.startsWith(title.slice(0, -1)));
-
-const hostOf = (url) => (URL.canParse(url) ? new URL(url).host : "the link");
+/** The card's own address becomes a link that shows its host. No other part of a text does. */
+function withLink({ prediction, url }) {
+  const link = URL.canParse(url) && outsideLink(url, new URL(url).host);
+  if (!link) return prediction;
+  const [before, ...after] = prediction.split(url);
+  return after.length ? [before, link, after.join(url)] : [prediction, "\n", link];
+}
 
 async function accept(card) {
   const { status } = await cards.answer(card, { answer: "accept" });
@@ -79,7 +81,11 @@ async function dismiss(card) {
     h(
       "div.choices",
       REASONS.map(([label, value]) =>
-        h("button.plain", { type: "button", autofocus: !value, onclick: () => close(value) }, label),
+        h(
+          "button.plain",
+          { type: "button", autofocus: !value, onclick: () => close(value) },
+          label,
+        ),
       ),
     ),
     hint("Bad timing and already done do not count against the topic. Never again mutes it."),
@@ -100,7 +106,11 @@ async function edit(card) {
   const wording = { name: "text", rows: 4, required: true, maxlength: 4000, autofocus: true };
   const text = await sheet("Edit this card", (close) =>
     form(
-      field("What would you have wanted?", h("textarea", wording, card.prediction)),
+      field(
+        "What would you have wanted?",
+        h("textarea", wording, card.prediction),
+        card.runs && "An edited card runs nothing.",
+      ),
       "Save",
       (values) => close(values.text),
     ),

@@ -10,7 +10,8 @@ export function button(label, act, { kind = "plain", about } = {}) {
     {
       type: "button",
       "aria-label": about && `${label}: ${about}`,
-      onclick: () => whileBusy(element, act).catch(complain),
+      // The second half of a double click would land on whatever has moved under the pointer.
+      onclick: ({ detail }) => detail < 2 && whileBusy(element, act).catch(complain),
     },
     label,
   );

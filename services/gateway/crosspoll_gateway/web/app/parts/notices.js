@@ -18,6 +18,8 @@ export function notify(message, { action, isProblem = false } = {}) {
 
 export const complain = (error) => notify(error.message, { isProblem: true });
 
+export const dropComplaint = () => document.querySelector(".notice.failed")?.remove();
+
 /** For screen readers alone. */
 export function announce(message) {
   const line = h("p", message);

@@ -17,19 +17,26 @@ export function copyable(text) {
   return h("div.copyable", h("code", text), navigator.clipboard && button("Copy", copy));
 }
 
+export const isPhone = ({ channel }) => channel === "phone";
+
 /** Pairs a phone through ntfy, and returns what the person needs to finish that. */
 export async function pairPhone() {
-  const { channel, link, notes } = await api.post("/channels", { kind: "ntfy", options: {} });
-  const instructions = h(
+  const { link, notes } = await api.post("/channels", { kind: "ntfy", options: {} });
+  return h(
     "div.pairing",
     await qrCode(link, "A QR code of the link that subscribes your phone"),
     h(
       "ol",
       h("li", "Install the ntfy app on your phone."),
-      h("li", "Scan this code, or subscribe to this address in the app:", copyable(link)),
-      h("li", "Keep the address to yourself. It is shown this once."),
+      h(
+        "li",
+        "Scan this code, or subscribe to this address in the app. It is shown this once.",
+        copyable(link),
+      ),
     ),
-    h("div.pairing-notes", notes.map((note) => hint(note))),
+    h(
+      "div.pairing-notes",
+      notes.map((note) => hint(note)),
+    ),
   );
-  return { channel, instructions };
 }

@@ -8,6 +8,17 @@ import { whyButton } from "./why.js";
 const ANSWERED = { accepted: "Accepted", rejected: "Dismissed", auto_executed: "Ran unasked" };
 const RESULTS = { running: "Running…", done: "Done", failed: "Failed", unknown: "Outcome unknown" };
 
+/** Changes when the row would look different, as it does once "today" is yesterday. */
+export const pastCardKey = (card) =>
+  JSON.stringify([
+    card.id,
+    card.title,
+    statusOf(card),
+    when(card.deliveredAt),
+    card.result,
+    card.pushProblem,
+  ]);
+
 export function pastCard(card) {
   const [status, tone] = statusOf(card);
   return row({
@@ -15,18 +26,21 @@ export function pastCard(card) {
     details: [
       hint(tag(status, tone), " ", capital(when(card.deliveredAt))),
       card.result && result(card.result),
-      problem(card.pushProblem && sentence(card.pushProblem)),
+      reachedNobody(card) && problem(card.pushProblem && sentence(card.pushProblem)),
     ],
     controls: whyButton(card, card.title),
   });
 }
 
-function statusOf({ status, reason, snoozedUntil, expiresAt, receivedAt, seenAt }) {
+const reachedNobody = (card) => !card.receivedAt && !card.seenAt && !card.respondedAt;
+
+function statusOf(card) {
+  const { status, reason, snoozedUntil, expiresAt, seenAt } = card;
   if (status in ANSWERED) return [ANSWERED[status], status === "rejected" ? "plain" : "good"];
   if (status === "pending" && !isPast(expiresAt)) {
     return [snoozedUntil ? `Back at ${when(snoozedUntil)}` : "Put off"];
   }
-  if (!receivedAt && !seenAt) return ["Reached nobody", "bad"];
+  if (reachedNobody(card)) return ["Reached nobody", "bad"];
   if (reason === "withdrawn") return ["No longer true"];
   return [seenAt ? "Expired" : "Expired unseen"];
 }

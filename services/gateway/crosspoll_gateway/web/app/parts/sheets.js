@@ -28,7 +28,11 @@ export function sheet(title, draw) {
         h(
           "div.sheet-top",
           h("h2", { id }, title),
-          h("button.quiet", { type: "button", "aria-label": "Close", onclick: leave }, icon("close")),
+          h(
+            "button.quiet",
+            { type: "button", "aria-label": "Close", onclick: leave },
+            icon("close"),
+          ),
         ),
         draw(close),
       ),
@@ -41,6 +45,9 @@ export function sheet(title, draw) {
 export function confirmed(question, consequence, label) {
   return sheet(question, (close) => [
     h("p", consequence),
-    buttons(button(label, () => close(true), { kind: "danger" }), button("Cancel", close)),
+    buttons(
+      button(label, () => close(true), { kind: "danger" }),
+      button("Cancel", close),
+    ),
   ]);
 }

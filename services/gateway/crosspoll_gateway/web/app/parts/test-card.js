@@ -4,9 +4,9 @@ import { api } from "../lib/api.js";
 import { cards } from "../lib/cards.js";
 import { fill, h, keyedList } from "../lib/dom.js";
 import { whileVisible } from "../lib/time.js";
-import { channelName, sentence } from "../lib/words.js";
+import { channelName } from "../lib/words.js";
 import { cardKey, liveCard } from "./card.js";
-import { problem } from "./lists.js";
+import { hint, problem } from "./lists.js";
 
 const CHECK_MS = 2000;
 
@@ -18,7 +18,7 @@ export async function testCard({ channel, signal, onAnswered }) {
   const show = () => {
     const card = cards.get(id);
     showCards(card && cards.isLive(card) ? [card] : []);
-    const next = h("div", progress(card, channel));
+    const next = h("div", progress(card, channel), problem(card?.pushProblem));
     if (next.textContent !== status.textContent) fill(status, ...next.children);
     if (card?.respondedAt) onAnswered?.();
   };
@@ -30,8 +30,12 @@ export async function testCard({ channel, signal, onAnswered }) {
 
 function progress(card, channel) {
   if (!card) return h("p", "Sending…");
-  if (card.respondedAt) return h("p.success", "You answered it, so cards reach you.");
-  if (!cards.isLive(card)) return h("p", "It is no longer waiting. Send another if you like.");
-  const where = channel ? `Sent to ${channelName(channel)}. Answer it there, or here.` : "Answer it.";
-  return [h("p", where), problem(card.pushProblem && sentence(card.pushProblem))];
+  if (card.respondedAt) {
+    // It may have been answered on this page, which proves nothing about the channel.
+    const doubt =
+      channel && hint(`If it never showed on ${channelName(channel)}, pair that again.`);
+    return [h("p.success", "You answered it."), doubt];
+  }
+  if (!cards.isLive(card)) return h("p", "It is no longer waiting.");
+  return h("p", channel ? `Sent to ${channelName(channel)}. Answer it there, or here.` : "Sent.");
 }

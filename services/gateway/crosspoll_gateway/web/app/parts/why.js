@@ -37,7 +37,10 @@ async function explain({ id }) {
       "ol.chain",
       { role: "list" },
       link("What was read", frame?.observations.map(reading)),
-      link("The situation", frame ? [...situation(frame)] : [card.contextFrameId && "It has expired."]),
+      link(
+        "The situation",
+        frame ? [...situation(frame)] : [card.contextFrameId && "It has expired."],
+      ),
       link("The reasoning", reasoning(card)),
       link(`${percent(card.confidence)} confident`, score(chain)),
       link("The safety rails", chain.verdicts.flatMap(verdict)),
@@ -62,7 +65,8 @@ function* situation({ temporal, calendar, tasks, location, conversation, environ
   if (tasks.reviews.length) yield `${count(tasks.reviews.length, "review")} waiting`;
   if (location.commuting) yield "On the way";
   else if (location.label) yield `At ${location.label}`;
-  if (conversation.activeTopics.length) yield `Talking about ${conversation.activeTopics.join(", ")}`;
+  if (conversation.activeTopics.length)
+    yield `Talking about ${conversation.activeTopics.join(", ")}`;
   if (environment.weather) yield `Weather: ${environment.weather.condition}`;
   for (const { name, text } of environment.signals) yield `${capital(name)}: ${text}`;
   for (const { action, time } of routine.recent.slice(-3)) yield `Lately: ${action}, ${when(time)}`;
