@@ -11,7 +11,7 @@ from tests.support.carriers import HOSTILE, USER, delivery
 from tests.support.ntfy import NtfyServer, Phone
 from tests.support.outside import Reply
 
-# The tests sign in by token, so no password has this hash.
+# A user needs a password hash, though the tests sign in by token.
 HASH = "$2a$10$YLiO8U21sX1uhZamTLJXHuxgVC0Z/GKISibrKCLohPgtG7yIxSk4C"
 OURS, BUTTONS = f"tk_{'a' * 29}", f"tk_{'b' * 29}"
 
