@@ -3,6 +3,7 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
+WORKERS ?= 2
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 
 .PHONY: run demo install test test-live lint chaos proto bench eval lock clean
@@ -16,7 +17,7 @@ demo: install  ## The same, with an invented day.
 install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
 
 test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
 
 test-live: .venv/.installed-dev  ## The tests that download and run a real language model.
 	$(BIN)/python -m pytest tests/live $(ARGS)
