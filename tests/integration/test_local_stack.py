@@ -31,6 +31,7 @@ from crosspoll_cli.stack import (
     nats_server,
     ports,
     saved_addresses,
+    saved_device_access,
 )
 from crosspoll_cli.stack.command import Identity
 from crosspoll_cli.stack.local import NAMES
@@ -146,10 +147,12 @@ def test_nats_takes_large_messages(stack: LocalStack) -> None:
 
 def test_servers_listen_on_loopback_and_show_no_password(stack: LocalStack) -> None:
     urls = vars(stack.addresses).values()
+    websocket = saved_device_access(stack.folder).websocket_url
     for name, url in zip(NAMES, urls, strict=True):
         process = psutil.Process(stack.pid(name))
         listening = [c.laddr for c in process.net_connections() if c.status == "LISTEN"]
-        assert listening == [("127.0.0.1", port_of(url))]
+        own = [url, websocket] if name == "nats" else [url]
+        assert set(listening) == {("127.0.0.1", port_of(each)) for each in own}
         assert str(urlsplit(url).password) not in " ".join(process.cmdline())
     for secret in ("stack.json", "nats/nats.conf", "redis/redis.conf"):
         assert (stack.folder / secret).stat().st_mode & 0o777 == 0o600
