@@ -13,6 +13,7 @@ from pathlib import Path
 import structlog
 from pydantic import SecretStr
 
+from crosspoll_cli.commands.browser import sign_in_link
 from crosspoll_cli.commands.model import health_line
 from crosspoll_cli.demo import add_demo, remove_demo
 from crosspoll_cli.folder import Folder
@@ -142,12 +143,14 @@ async def _keep_alive(stack: LocalStack) -> None:
 def _attend(client: Client, demo: bool) -> None:
     """In a terminal, `up` is a device too. Its output is not, when it goes to a log file."""
     try:
+        say("Sign in (once, within 15 minutes; `crosspoll open` gives another):")
+        say(sign_in_link(client))
         remove_demo(client)
         if demo:
             say("Adding an invented day. All of it is marked [Demo], and goes at the next start.")
             add_demo(client)
         elif not client.sources():
-            say("In another terminal, add a calendar: crosspoll source add PATH_OR_URL")
+            say("Add a calendar there, or in another terminal: crosspoll source add PATH_OR_URL")
         for health in client.check_models():
             say(health_line(health))
         if demo or sys.stdout.isatty():

@@ -1,11 +1,11 @@
 """The HTTP API as methods."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from crosspoll_client.actions import ActionsApi
+from crosspoll_client.catching_up import Revisions
 from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
 from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
@@ -26,7 +26,6 @@ from crosspoll_client.transport import Unreachable, json_lines, segment
 from crosspoll_events.cards import Answer, Delivery, RejectionReason
 from crosspoll_events.twin import ModelHealth, ModelsHealth
 
-REMEMBERED_CARDS = 1_000
 RECONNECT_SECONDS = 1
 
 
@@ -82,17 +81,14 @@ class Client(ActionsApi, ChannelsApi, DevicesApi, PeopleApi):
         the next is asked for, so one that the caller crashes on comes again. If the device is
         `unattended`, cards go on to the next channel all the same.
         """
-        revisions: OrderedDict[str, int] = OrderedDict()
+        revisions = Revisions()
         where, connected = {"device": device, "channel": channel}, False
         while True:
             try:
                 with self._open("GET", "/deliveries", params=where) as response:
                     connected = True
                     for arrival in map(Arrival.model_validate, json_lines(response)):
-                        if arrival.revision > revisions.get(arrival.card_id, 0):
-                            revisions[arrival.card_id] = arrival.revision
-                            if len(revisions) > REMEMBERED_CARDS:
-                                revisions.popitem(last=False)
+                        if revisions.admit(arrival):
                             yield Delivery.model_validate(dict(arrival))
                         receipt = {"sequence": arrival.sequence, "unattended": unattended}
                         self.call("POST", "/receipts", json={**where, **receipt})
