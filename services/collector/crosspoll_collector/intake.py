@@ -88,8 +88,10 @@ def _take_contents(
         if old and not source.reinterpreted:
             listed = {entry.id for calendar in state.contents() for entry in calendar.events}
             for change in find_news(before, state.agenda, old.read.window_end, event.time, listed):
-                state.news[change.meeting.id] = change
-        state.news = still_true(state.news, state.agenda, event.time)
+                key = change.meeting.id
+                state.news[key] = change
+                state.news_sources[key] = sorted({read.source_id, *state.copies_of(change.meeting)})
+        state.keep_news(still_true(state.news, state.agenda, event.time))
 
 
 def _take_messages(source: Source, messages: Sequence[Message]) -> None:

@@ -109,10 +109,10 @@ def _which(meeting: CalendarEvent) -> str:
 
 
 def _source_of(state: CollectorState, event: CalendarEvent) -> str:
-    """If several calendars hold it, one that is local-only."""
-    holders = [
-        read.source_id
-        for read in state.contents()
-        if any(copy.id == event.id or copy.start == event.start for copy in read.events)
-    ]
-    return max(holders, key=lambda source_id: source_id in state.local_only, default="")
+    """If several calendars hold it, one that is local-only, or else the one that named it."""
+    copies = state.copies_of(event)
+
+    def claim(source_id: str) -> tuple[bool, bool]:
+        return source_id in state.local_only, _which(copies[source_id]) == _which(event)
+
+    return max(copies, key=claim, default="")

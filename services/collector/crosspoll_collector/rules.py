@@ -114,7 +114,7 @@ def forget(state: CollectorState, expired: HistoryExpired) -> None:
             kept = tuple(event for event in contents.read.events if is_kept(event.end))
             contents.read = contents.read.model_copy(update={"events": kept})
     state.merge_again()
-    state.news = {key: news for key, news in state.news.items() if is_kept(news.useful_until)}
+    state.keep_news({key: news for key, news in state.news.items() if is_kept(news.useful_until)})
     state.recent = [activity for activity in state.recent if is_kept(activity.time)]
     fixes, patterns = map(expired.before.get, (Retention.CONTEXT, Retention.PATTERNS))
     if fixes and patterns:
@@ -135,9 +135,7 @@ def _take_input(state: CollectorState, event: Envelope) -> None:
         case SourceSharingChanged():
             _keep_local(state, data.source_id, data.local_only)
         case SourceRemoved():
-            state.sources.pop(data.source_id, None)
-            state.merge_again()
-            state.news = still_true(state.news, state.agenda, event.time)
+            _remove(state, data.source_id, event.time)
         case SyncRequested() if (asked := state.sources.get(data.source_id)) and asked.is_polled:
             _request(asked, event)
         case CollectorWoke() | FrameCameDue():
@@ -169,6 +167,13 @@ def _add(state: CollectorState, event: Envelope, added: SourceAdded) -> None:
         source.request = Request(origin=event.origin, replacement=added)
     else:
         take_push(state, event, SourcePushed(source_id=added.source_id))
+
+
+def _remove(state: CollectorState, source_id: str, now: datetime) -> None:
+    state.sources.pop(source_id, None)
+    state.merge_again()
+    others = {key: n for key, n in state.news.items() if state.news_sources[key] != [source_id]}
+    state.keep_news(still_true(others, state.agenda, now))
 
 
 def _keep_local(state: CollectorState, source_id: str, local_only: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
-from crosspoll_collector.merging import merge
+from crosspoll_collector.merging import likeness, merge
 from crosspoll_collector.whereabouts import Whereabouts
 from crosspoll_collector.work_hours import WorkDays
 from crosspoll_common.rules import State
@@ -62,6 +62,8 @@ class CollectorState(State):
     settings: Settings = DEFAULT_SETTINGS
     sources: dict[str, Source] = Field(default_factory=dict)
     news: dict[str, MeetingChange] = Field(default_factory=dict)
+    news_sources: dict[str, list[str]] = Field(default_factory=dict)
+    """Whose news each is. A meeting that was removed is no longer in any of them."""
     connections: dict[str, DeviceSighted] = Field(default_factory=dict)
     presence: PresenceChanged = PresenceChanged()
     whereabouts: Whereabouts = Field(default_factory=Whereabouts)
@@ -93,6 +95,20 @@ class CollectorState(State):
 
     def merge_again(self) -> None:
         vars(self).pop("agenda", None)
+
+    def copies_of(self, event: CalendarEvent) -> dict[str, CalendarEvent]:
+        """What went into an entry of the agenda, by source."""
+        return {
+            read.source_id: copy
+            for read in self.contents()
+            for copy in read.events
+            if copy.id == event.id
+            or (copy.start == event.start and likeness(copy) == likeness(event))
+        }
+
+    def keep_news(self, news: dict[str, MeetingChange]) -> None:
+        self.news = news
+        self.news_sources = {key: ids for key, ids in self.news_sources.items() if key in news}
 
     def messages(self) -> list[Message]:
         heard = (message for source in self.sources.values() for message in source.messages)
@@ -130,15 +146,11 @@ class CollectorState(State):
     def shareable(self) -> Self:
         """The state of a person who never added their local-only sources."""
         hidden = self.kept_from_hosted_models()
-        has_hidden_calendar = any(
-            read.kind in ("calendar", "push")
-            for read in self.contents()
-            if read.source_id in hidden
-        )
+        private = {key for key, ids in self.news_sources.items() if set(ids) & set(hidden)}
         shareable = self.model_copy(
             update={
                 "sources": {key: kept for key, kept in self.sources.items() if key not in hidden},
-                "news": {} if has_hidden_calendar else self.news,
+                "news": {key: news for key, news in self.news.items() if key not in private},
                 "whereabouts": Whereabouts() if PLACES in hidden else self.whereabouts,
                 "work_days": WorkDays(),
                 "recent": [

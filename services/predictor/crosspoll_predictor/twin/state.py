@@ -9,6 +9,7 @@ from crosspoll_common.rules import Job
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.envelope import Envelope, Origin, Retention
 from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.frames import FrameBuilt
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction, PredictionsMade, PredictionWithdrawn
 from crosspoll_events.runtime import HistoryExpired
@@ -42,6 +43,10 @@ class Call(BaseModel):
     request: InferenceRequested
     ended_by: str | None = None
 
+    def end(self, event_id: str) -> None:
+        texts = {"instructions": "", "context": "", "shareable_context": None}
+        self.ended_by, self.request = event_id, self.request.model_copy(update=texts)
+
 
 class Remark(BaseModel):
     """Something that the twin suggested, or that the person rejected."""
@@ -66,20 +71,23 @@ class Twin(BaseModel):
     notices: dict[str, datetime] = Field(default_factory=dict)
     """When each was given, by occurrence key."""
     answered_by_hosted: bool = False
+    local_only: tuple[str, ...] = ()
     failures: int = 0
     stopped_until: datetime | None = None
 
     def evolve(self, event: Envelope, settings: Settings) -> None:
         match data := event.data:
+            case FrameBuilt():
+                if not set(data.local_only) <= set(self.local_only):
+                    self._share_less(event.id)
+                self.local_only = data.local_only
             case InferenceRequested():
                 self.call = Call(origin=event.origin, time=event.time, request=data)
                 self.changes = [*self.changes, *data.changes][-MOST_CHANGES:]
             case InferenceEnded() if (
                 call := self._open_call()
             ) and call.origin.id == data.request_id:
-                call.ended_by = event.id
-                texts = {"instructions": "", "context": "", "shareable_context": None}
-                call.request = call.request.model_copy(update=texts)
+                call.end(event.id)
                 self._take_ending(data, settings, event.time)
             case PredictionsMade():
                 for made in data.predictions:
@@ -124,6 +132,14 @@ class Twin(BaseModel):
 
     def _open_call(self) -> Call | None:
         return self.call if self.call and not self.call.ended_by else None
+
+    def _share_less(self, event_id: str) -> None:
+        """Whatever was written until now may draw on a source that has just become local-only."""
+        for remark in (*self.suggested.values(), *self.rejected.values()):
+            remark.shareable = False
+        if call := self._open_call():
+            call.end(event_id)
+            self.changes = [key for key in self.changes if key not in call.request.changes]
 
     def _take_ending(self, ended: InferenceEnded, settings: Settings, now: datetime) -> None:
         for prediction_id in ended.rejections.keys() & self.rejected.keys():
