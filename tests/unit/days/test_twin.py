@@ -73,6 +73,23 @@ def test_a_busy_day_makes_a_tenth_of_a_call_each_tick_and_leaves_out_no_change(s
     assert small <= 60
 
 
+def test_a_signal_is_asked_about_again_only_after_it_has_lapsed():
+    jam = {"type": "signal", "name": "traffic", "text": "The ring road is jammed"}
+    life = living(silent_twin, calendar()).until("09:00").push(jam).until("09:50").push(jam)
+    life.until("17:00").push(jam)
+
+    assert [call.time for call in calls(life)] == [at("09:00"), at("17:00")]
+
+
+def test_what_has_long_been_so_does_not_become_new_again(monkeypatch):
+    monkeypatch.setattr("crosspoll_predictor.twin.state.MOST_CHANGES", 3)
+    life = Life({"todo.txt": b"Pay due:2026-05-01"}, settings=WITH_A_MODEL, twin=silent_twin)
+    for hour in (10, 13, 16):
+        life.until(f"{hour}:00").did("run")
+
+    assert [call.time.hour for call in calls(life.until("22:00"))] == [8, 10, 13, 16]
+
+
 def test_a_change_in_quiet_hours_is_asked_about_when_they_end():
     life = living(silent_twin, calendar()).until("07:00").did("run").until("09:00")
 

@@ -18,6 +18,11 @@ def changes_in(frame: ContextFrame) -> dict[str, bool]:
     }
 
 
+def signals_in(frame: ContextFrame) -> list[str]:
+    """Their digests. Unlike the rest they hold no time, so the same one can be news again."""
+    return [_digest(signal) for signal in _signals(frame)]
+
+
 def _pressing(frame: ContextFrame) -> Iterator[object]:
     for meeting in frame.calendar.next:
         if meeting.start - frame.timestamp <= MEETING_IS_NEAR:
@@ -27,8 +32,11 @@ def _pressing(frame: ContextFrame) -> Iterator[object]:
     for activity in frame.routine.recent:
         if activity.kind in ("arrival", "departure") and frame.timestamp - activity.time < RECENT:
             yield activity.id
-    for signal in frame.environment.signals:
-        yield signal.name, signal.text
+    yield from _signals(frame)
+
+
+def _signals(frame: ContextFrame) -> Iterator[object]:
+    return ((signal.name, signal.text) for signal in frame.environment.signals)
 
 
 def _small(frame: ContextFrame) -> Iterator[object]:

@@ -9,13 +9,14 @@ from crosspoll_common.rules import Job
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.envelope import Envelope, Origin, Retention
 from crosspoll_events.feedback import FeedbackRecorded
-from crosspoll_events.frames import FrameBuilt
+from crosspoll_events.frames import ContextFrame, FrameBuilt
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Prediction, PredictionsMade, PredictionWithdrawn
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import Settings
 from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
 from crosspoll_predictor.candidates import TWIN
+from crosspoll_predictor.twin.changes import changes_in, signals_in
 
 DAY = timedelta(days=1)
 MOST_CHANGES = 500
@@ -66,6 +67,8 @@ class Twin(BaseModel):
     """The latest."""
     changes: list[str] = Field(default_factory=list)
     """Those that it has been asked about."""
+    signals: list[str] = Field(default_factory=list)
+    """The digests of those in the latest frame."""
     suggested: dict[str, Remark] = Field(default_factory=dict)
     rejected: dict[str, Remark] = Field(default_factory=dict)
     notices: dict[str, datetime] = Field(default_factory=dict)
@@ -81,6 +84,7 @@ class Twin(BaseModel):
                 if not set(data.local_only) <= set(self.local_only):
                     self._share_less(event.id)
                 self.local_only = data.local_only
+                self._track(data.frame)
             case InferenceRequested():
                 self.call = Call(origin=event.origin, time=event.time, request=data)
                 self.changes = [*self.changes, *data.changes][-MOST_CHANGES:]
@@ -132,6 +136,14 @@ class Twin(BaseModel):
 
     def _open_call(self) -> Call | None:
         return self.call if self.call and not self.call.ended_by else None
+
+    def _track(self, frame: ContextFrame) -> None:
+        """What still holds is the last to be forgotten, or it would come to seem new."""
+        if self.changes:
+            holding = changes_in(frame)
+            kept = (key for key in self.changes if key in holding or key not in self.signals)
+            self.changes = sorted(kept, key=holding.__contains__)
+        self.signals = signals_in(frame)
 
     def _share_less(self, event_id: str) -> None:
         """Whatever was written until now may draw on a source that has just become local-only."""
