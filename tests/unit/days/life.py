@@ -100,10 +100,12 @@ class Life:
         self.simulation.tell(SourcePushed(source_id=self._push_source("phone"), fixes=(fix,)))
         return self
 
-    def imported(self, rows, source="history"):
+    def imported(self, rows, source="history", **more):
         """Each row is a time and an action."""
         source_id = self._push_source(source)
-        activities = (Activity(time=at, action=what, source_id=source_id) for at, what in rows)
+        activities = (
+            Activity(time=at, action=act, source_id=source_id, **more) for at, act in rows
+        )
         self.simulation.tell(ActivitiesReported(activities=tuple(activities), imported=True))
         return self
 

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from crosspoll_events.activities import ActivitiesNoticed
 from crosspoll_events.places import PlaceNamed
 from crosspoll_events.routines import RoutineForgotten, RoutinePaused, RoutineResumed
@@ -170,6 +172,24 @@ def test_reviews_are_mentioned_once_a_working_day_and_not_during_a_meeting():
     assert [when for when, _ in life.told("reviews_waiting")] == [
         *("Thu 10:30", "Fri 10:00", "Mon 10:00")
     ]
+
+
+def test_reviews_are_mentioned_after_only_the_days_first_stretch_of_focus():
+    life = Life({"github": reviews(142)})
+    for clock in ("11:00", "11:30", "12:00", "13:00", "14:00", "14:30", "15:00"):
+        life.until(clock).did("lunch" if clock == "13:00" else "pomodoro")
+
+    assert [when for when, _ in life.told("reviews_waiting")] == ["Mon 10:00", "Mon 12:00"]
+
+
+@pytest.mark.parametrize(
+    ("place", "told"), [("gym", True), ("post office", True), ("work", False), ("place 3", False)]
+)
+def test_going_somewhere_is_worth_a_card_unless_it_is_obvious_or_has_no_name(place, told):
+    rows = weekdays_at("18:00", f"arrive at {place}")
+    life = Life({}).imported(rows, kind="arrival", place=place).until("18:00")
+
+    assert bool(life.told("routine")) == told
 
 
 def test_removing_a_source_takes_its_messages_out_of_the_frame():

@@ -1,5 +1,6 @@
 """The rule that speaks for the learned routines."""
 
+import re
 from collections.abc import Iterator
 
 from crosspoll_events.frames import ContextFrame
@@ -10,7 +11,7 @@ from crosspoll_predictor.builtin.phrases import sentence
 from crosspoll_predictor.candidates import ROUTINE, Candidate
 
 WORTH_JUDGING = 0.5
-OBVIOUS_PLACES = ("home", "work", "office")
+_OBVIOUS_OR_NAMELESS = re.compile(r"arrive (at )?((the |my )?(home|work|office)|place \d+)", re.I)
 
 
 def routine(frame: ContextFrame, _: Settings) -> Iterator[Candidate]:
@@ -36,5 +37,5 @@ def routine(frame: ContextFrame, _: Settings) -> Iterator[Candidate]:
 
 def _goes_without_saying(pattern: Pattern) -> bool:
     """Nobody needs telling that they go home, though other rules need to know when."""
-    is_commute = pattern.action.casefold().endswith(OBVIOUS_PLACES)
-    return pattern.kind == "departure" or (pattern.kind == "arrival" and is_commute)
+    says_nothing = _OBVIOUS_OR_NAMELESS.fullmatch(pattern.action) is not None
+    return pattern.kind == "departure" or (pattern.kind == "arrival" and says_nothing)

@@ -17,6 +17,7 @@ from crosspoll_predictor.candidates import Candidate
 POMODOROS_IN_A_STRETCH = 3
 PAUSE_LASTS = timedelta(minutes=30)
 LIKELY = 0.5
+AFTER_FOCUS = "after focus"
 _FOCUS = re.compile(r"pomodoro|focus|deep work", re.I)
 _REVIEWING = re.compile(r"\b(code review|pull request|prs?\b)|^reviews?$", re.I)
 
@@ -32,14 +33,16 @@ class Moment(NamedTuple):
 
 
 def reviews_waiting(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]:
-    """At a pause after focused work, and once each working day."""
+    """At the day's first pause after focused work, and once each working day."""
     if not (reviews := frame.tasks.reviews):
         return
     waiting = f"{counted(len(reviews), 'review')} {'is' if len(reviews) == 1 else 'are'} waiting"
     named = listing([f"{review.reference} {excerpt(review.title, 50)}" for review in reviews], 3)
     pause, daily = _pause(frame), _daily(frame, settings)
+    # It is never due. It keeps the key on offer between pauses, so that a day has one such card.
+    no_pause = Moment(AFTER_FOCUS, frame.timestamp, frame.timestamp, "")
     # The day's mention, if it is still to come, keeps out of a pause's way.
-    for moment in filter(None, (pause, daily)):
+    for moment in filter(None, (pause or no_pause, daily)):
         start = max(moment.start, pause.end) if pause and moment is daily else moment.start
         yield Candidate(
             key=f"{settings.day_of(frame.timestamp)}:{moment.name}",
@@ -55,7 +58,7 @@ def reviews_waiting(frame: ContextFrame, settings: Settings) -> Iterator[Candida
             category="suggestion",
             probability=0.8,
             pattern_ids=tuple(habit.pattern.id for habit in moment.habits),
-            keeps_current=True,
+            keeps_current=moment is not no_pause,
         )
 
 
@@ -73,7 +76,7 @@ def _pause(frame: ContextFrame) -> Moment | None:
         if each.probability >= LIKELY and _FOCUS.search(each.pattern.trigger.after)
     )
     return Moment(
-        "after focus",
+        AFTER_FOCUS,
         ended,
         ended + PAUSE_LASTS,
         "You have just finished a stretch of focused work.",
