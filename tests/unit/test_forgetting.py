@@ -6,6 +6,7 @@ from crosspoll_cli.previewing import simulate
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import DEFAULT_SETTINGS
 from tests.support.calendars import calendar, meeting
+from tests.unit.days.life import Life
 
 START = datetime(2026, 3, 17, 9, tzinfo=UTC)
 
@@ -30,3 +31,17 @@ def test_no_state_holds_a_meeting_that_is_past_its_retention():
     assert holders() == {"collector", "predictor", "router"}
     expire(START + timedelta(days=3))
     assert holders() == set()
+
+
+def test_no_state_holds_an_old_completed_task_of_a_person_who_is_still_active():
+    task = {"title": "Call the oncologist", "completedAt": "2025-06-01T08:30"}
+    life = Life({}, start="2025-06-01 09:00").push({"type": "tasks", "tasks": [task]})
+    life.down("10:00", "2026-06-01 09:00").did("run")
+
+    expired = HistoryExpired(before=dict.fromkeys(dict(DEFAULT_SETTINGS.retention), START))
+    for rules in life.simulation.services:
+        rules.forget(life.state(rules.name), expired)
+    life.did("swim").did("rest")
+
+    users = life.simulation.users
+    assert {name for name, user in users.items() if "oncologist" in user.state.dump()} == set()

@@ -112,7 +112,10 @@ def forget(state: CollectorState, expired: HistoryExpired) -> None:
         source.signals = {name: s for name, s in source.signals.items() if is_kept(s.until)}
         if (source.broken_at or not source.is_polled) and (contents := source.contents):
             kept = tuple(event for event in contents.read.events if is_kept(event.end))
-            contents.read = contents.read.model_copy(update={"events": kept})
+            tasks = (
+                t for t in contents.read.tasks if not t.completed_at or is_kept(t.completed_at)
+            )
+            contents.read = contents.read.model_copy(update={"events": kept, "tasks": tuple(tasks)})
     state.merge_again()
     state.keep_news({key: news for key, news in state.news.items() if is_kept(news.useful_until)})
     state.recent = [activity for activity in state.recent if is_kept(activity.time)]

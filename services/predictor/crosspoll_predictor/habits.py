@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import Job
 from crosspoll_events.activities import ActivitiesNoticed, ActivitiesReported, Activity, passage
-from crosspoll_events.envelope import Envelope, Origin
+from crosspoll_events.envelope import Envelope, Origin, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.places import PlacesRenamed
 from crosspoll_events.routines import (
@@ -19,6 +19,7 @@ from crosspoll_events.routines import (
     RoutineResumed,
     RoutinesRelearned,
 )
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import Settings
 from crosspoll_predictor.routines import Routines, relearn
 
@@ -65,6 +66,11 @@ class Relearning(Model):
         return activity.model_copy(update={"place": place, "action": action})
 
 
+class Tellers(BaseModel):
+    source_ids: list[str]
+    last_told: datetime
+
+
 class Habits(BaseModel):
     model: Routines = Field(default_factory=Routines)
     patterns: list[Pattern] = Field(default_factory=list)
@@ -75,7 +81,7 @@ class Habits(BaseModel):
     renamed: dict[str, str] = Field(default_factory=dict)
     seen: list[str] = Field(default_factory=list)
     """The latest activities, so that one which is sent twice counts once."""
-    sources: dict[str, list[str]] = Field(default_factory=dict)
+    sources: dict[str, Tellers] = Field(default_factory=dict)
     """Which sources have told of each action or place."""
     relearning: Origin | None = None
     meanwhile: list[Activity] = Field(default_factory=list)
@@ -84,6 +90,9 @@ class Habits(BaseModel):
     def evolve(self, event: Envelope, settings: Settings) -> None:
         match data := event.data:
             case ActivitiesReported() | ActivitiesNoticed():
+                for activity in data.activities:
+                    self._note_source(activity.action, activity.source_id, event.time)
+                    self._note_source(activity.place, activity.source_id, event.time)
                 self._take(data, event.origin, settings)
             case RoutinesRelearned() if self.relearning and self.relearning.id == data.request_id:
                 self.model = Routines.model_validate_json(data.model)
@@ -94,8 +103,9 @@ class Habits(BaseModel):
             case PlacesRenamed():
                 self.renamed, self.relearning = dict(data.labels), event.origin
                 for former, label in data.labels.items():
-                    for source_id in self.sources.get(former.casefold(), ()):
-                        self._note_source(label, source_id)
+                    if tellers := self.sources.get(former.casefold()):
+                        for source_id in tellers.source_ids:
+                            self._note_source(label, source_id, event.time)
             case RoutinePaused() | RoutineResumed():
                 others = [paused for paused in self.paused if paused != data.pattern_id]
                 self.paused = others + [data.pattern_id] * isinstance(data, RoutinePaused)
@@ -118,7 +128,7 @@ class Habits(BaseModel):
         """A name whose source is no longer known counts as local-only."""
         names = filter(None, (pattern.action, pattern.trigger.after, pattern.trigger.place))
         told_by = [self.sources.get(name.casefold()) for name in names]
-        return all(ids is not None and set(local_only).isdisjoint(ids) for ids in told_by)
+        return all(each and set(local_only).isdisjoint(each.source_ids) for each in told_by)
 
     def jobs(self, settings: Settings) -> Iterator[Job]:
         if origin := self.relearning:
@@ -131,12 +141,17 @@ class Habits(BaseModel):
             )
             yield Job(f"relearn/{origin.id}", origin, request)
 
+    def forget(self, expired: HistoryExpired) -> None:
+        def is_old(time: datetime) -> bool:
+            return expired.covers(Retention.PATTERNS, time)
+
+        if self.model.latest and is_old(self.model.latest):
+            self.model, self.patterns, self.seen = Routines(), [], []
+        self.sources = {name: by for name, by in self.sources.items() if not is_old(by.last_told)}
+
     def _take(
         self, told: ActivitiesReported | ActivitiesNoticed, origin: Origin, settings: Settings
     ) -> None:
-        for activity in told.activities:
-            self._note_source(activity.action, activity.source_id)
-            self._note_source(activity.place, activity.source_id)
         new = {a.id[:13]: a for a in told.activities if a.id[:13] not in self.seen}
         latest = self.model.latest
         is_late = any(latest and latest - activity.time > LATE for activity in new.values())
@@ -149,10 +164,10 @@ class Habits(BaseModel):
         if self.relearning:
             self.meanwhile = [*self.meanwhile, *new.values()][-MOST_REMEMBERED:]
 
-    def _note_source(self, name: str, source_id: str) -> None:
+    def _note_source(self, name: str, source_id: str, now: datetime) -> None:
         if key := name.casefold():
-            ids = self.sources[key] = self.sources.pop(key, [])
-            if source_id not in ids:
-                ids.append(source_id)
+            known = self.sources.pop(key, None)
+            ids = sorted({source_id, *(known.source_ids if known else ())})
+            self.sources[key] = Tellers(source_ids=ids, last_told=now)
             if len(self.sources) > MOST_NAMES:
                 del self.sources[next(iter(self.sources))]

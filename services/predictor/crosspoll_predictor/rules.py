@@ -96,8 +96,7 @@ def jobs(state: PredictorState) -> Iterator[Job]:
 
 def forget(state: PredictorState, expired: HistoryExpired) -> None:
     state.twin.forget(expired)
-    if (latest := state.habits.model.latest) and expired.covers(Retention.PATTERNS, latest):
-        state.habits = habits.Habits(paused=state.habits.paused)
+    state.habits.forget(expired)
     state.frame, state.previous_frame = (
         None if frame and expired.covers(Retention.CONTEXT, frame.timestamp) else frame
         for frame in (state.frame, state.previous_frame)
