@@ -1,18 +1,23 @@
 """Many workers at once against two replicas of safety, on real servers."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from uuid import uuid4
 
 import pytest
 
+from crosspoll_common import clock
 from crosspoll_common.errors import Problem
 from crosspoll_events.envelope import Origin
 from crosspoll_events.spending import PREDICTIONS
+from crosspoll_events.twin import InferenceRequested
 from crosspoll_llm import OverBudget
 from crosspoll_predictor.twin import purse
+from crosspoll_predictor.twin.state import Inference
+from crosspoll_predictor.twin.worker import TwinWorker
 from crosspoll_safety import wiring
+from tests.support.models import FakeModels
 from tests.support.predictions import settings
 from tests.support.servers import drop_schemas, running, tell
 
@@ -69,3 +74,17 @@ async def test_without_safety_nothing_is_spent_and_nothing_stays_reserved(resour
     async with AsyncExitStack() as stack:
         await start_safety(stack, resources, "one", cap_in_calls=10)
         assert await granted(resources, "ana", 5) == 3
+
+
+async def test_a_call_whose_result_was_lost_is_not_paid_for_again(resources):
+    texts = dict.fromkeys(("frame_id", "prompt_version", "instructions", "context"), "x")
+    request = InferenceRequested(changes=(), chain=("claude-haiku",), most=1, **texts)
+    job = Inference(request_id="a", request=request, asked_at=clock.now(), unembedded={})
+    async with AsyncExitStack() as stack:
+        models = stack.enter_context(FakeModels())
+        providers = await stack.enter_async_context(aclosing(models.providers()))
+        await start_safety(stack, resources, "one", cap_in_calls=10)
+        for job_id, calls in (("a", 1), ("a", 1), ("b", 2)):
+            origin = Origin(id=job_id, correlation_id="")
+            await TwinWorker(resources.log, providers).infer("ana", origin, job)
+            assert len(models.calls) == calls

@@ -27,6 +27,12 @@ class LogPurse:
         self.returns_at: datetime | None = None
         """When the budget that last refused starts afresh."""
 
+    async def was_opened(self) -> bool:
+        """Whether an earlier run of this job, which a restart cut short, asked for money."""
+        asked = event_filter(user=self._ledgers[0], type_name=SpendRequested.name)
+        last = (record := await self._log.last(asked)) and record.event().data
+        return isinstance(last, SpendRequested) and last.job_id == self._job.id
+
     async def reserve(self, micro_usd: int) -> str:
         request = SpendRequested(
             reservation_id=str(uuid4()),

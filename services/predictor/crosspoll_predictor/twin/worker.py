@@ -56,6 +56,8 @@ class TwinWorker:
             return Prompt(request.instructions, context, most_tokens) if context else None
 
         purse = LogPurse(self._log, "predictor", user, origin, PREDICTIONS)
+        if await purse.was_opened():
+            raise Problem("A restart cut it short. It may have been billed, so it is not repeated.")
         completion = await self._providers.complete(request.chain, prompt_for, Guesses, purse)
         valid, faults = validated(completion.value, request) if completion.value else ([], [])
         return InferenceEnded(
