@@ -176,3 +176,15 @@ def test_a_timeline_teaches_places(stack, me, tmp_path):
     assert stack.json("import", export, **me.env)["new"] == 10
     assert stack.json("import", export, **me.env)["new"] == 0
     assert [place.visits for place in me.client.places()] == [10]
+
+
+@pytest.mark.parametrize("typed", ["source add push name=\udcff", "places forget \udcff"])
+def test_a_name_that_is_not_text_gets_a_message(stack, me, typed):
+    assert stack.run(*typed.split(), check=False, **me.env).stderr.startswith("crosspoll: ")
+
+
+def test_a_clock_time_is_of_today(stack, me):
+    stack.run("did", "sleep", "--at", "0:00", **me.env)
+
+    [event] = stack.events("activities_reported", user=me.name)
+    assert event["data"]["activities"][0]["time"].endswith("T00:00:00Z")

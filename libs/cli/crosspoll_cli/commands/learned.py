@@ -1,6 +1,7 @@
 """did, routines and places."""
 
 import re
+from datetime import datetime
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -11,6 +12,7 @@ from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import SHORT_ID, AsJson, print_json, print_table, say, when
 from crosspoll_client.learned import KnownPlace, PlaceNaming, Routine
 from crosspoll_client.observations import Did
+from crosspoll_common import clock
 from crosspoll_common.errors import Problem
 
 app = typer.Typer()
@@ -24,14 +26,22 @@ RoutineId = Annotated[str, typer.Argument(metavar="ID", help="Or the start of it
 @app.command()
 def did(
     action: Annotated[list[str], typer.Argument(metavar="ACTION...")],
-    at: Annotated[str | None, typer.Option(help="When it began. Default: now.")] = None,
+    at: Annotated[
+        str | None, typer.Option(help="When it began, such as 08:30. Default: now.")
+    ] = None,
     place: str = "",
 ) -> None:
     """Record something that you did, such as `crosspoll did check email`."""
     with gateway() as client:
-        time = instant(at, "--at", ZoneInfo(client.me().timezone)) if at else None
+        time = _began(at, ZoneInfo(client.me().timezone)) if at else None
         client.push(validated(Did, action=" ".join(action), time=time, place=place))
     say("Noted.")
+
+
+def _began(typed: str, zone: ZoneInfo) -> datetime:
+    if re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", typed):
+        typed = f"{clock.now().astimezone(zone):%F}T{typed:0>5}"
+    return instant(typed, "--at", zone)
 
 
 @routines.callback(invoke_without_command=True)
@@ -86,7 +96,7 @@ def forget(routine_id: RoutineId) -> None:
 
 def _change(start: str, how: Literal["pause", "resume", "forget"]) -> str:
     with gateway() as client:
-        found = [routine for routine in client.routines().routines if routine.id.startswith(start)]
+        found = [r for r in client.routines().routines if start and r.id.startswith(start)]
         if len(found) != 1:
             which = "Several routines have" if found else "No routine has"
             raise Problem(f"{which} the id {start!r}. `crosspoll routines` lists them.")
@@ -142,7 +152,7 @@ def add(
 def forget_place(name: str) -> None:
     """Remove a place. It is discovered anew if you stay there again."""
     with gateway() as client:
-        client.forget_place(name)
+        client.forget_place(name.encode(errors="replace").decode())
     say(f"Forgot {name}.")
 
 

@@ -9,11 +9,12 @@ from urllib.parse import unquote, urlsplit
 
 import typer
 
-from crosspoll_cli.arguments import assignments
+from crosspoll_cli.arguments import assignments, validated
 from crosspoll_cli.connecting import as_text, gather
 from crosspoll_cli.connection import gateway, is_remote
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
 from crosspoll_client import Client, Source
+from crosspoll_client.models import NewPushSource
 from crosspoll_collector.connectors.connector import connector_names, load_connector
 from crosspoll_collector.fetch import read_file
 from crosspoll_common.errors import Problem
@@ -26,6 +27,7 @@ Which = Annotated[str, typer.Argument(metavar="SOURCE", help="Its id or its name
 LocalOnly = Annotated[bool, typer.Option("--local-only", help="Keep it from hosted models.")]
 
 SEE_KINDS = "`crosspoll source kinds` lists them."
+UNCOUNTED = {"location": "it is asked where you are", "weather": "the next 12 hours"}
 PUSHED = {
     "owntracks": "Your position, sent by the OwnTracks app.",
     "push": "Anything that Shortcuts, Home Assistant or a script sends.",
@@ -152,6 +154,7 @@ def _add_pushed(
     name = typed.pop("name", "OwnTracks" if kind == "owntracks" else "pushed")
     if typed:
         raise Problem(f"There is no option {next(iter(typed))!r}. The only one is name.")
+    name = validated(NewPushSource, name=name).name
     added = client.add_push_source(name, local_only=local_only)
     url = f"{client.url}/v1/{'owntracks' if kind == 'owntracks' else 'observations'}"
     if as_json:
@@ -208,7 +211,9 @@ def _holdings(source: Source) -> str:
         held = {usual[source.kind]: 0}
     window = {"event": " from last week to two weeks ahead"} if source.via != "push" else {}
     parts = (f"{n} {noun}{'s' * (n != 1)}{window.get(noun, '')}" for noun, n in held.items())
-    return ", and ".join(parts) or ("it reports by itself" if source.via == "push" else source.kind)
+    if source.via == "push":
+        return ", and ".join(parts) or "it reports by itself"
+    return ", and ".join(parts) or UNCOUNTED.get(source.kind, source.kind)
 
 
 def _health(source: Source) -> str:
