@@ -22,6 +22,7 @@ from crosspoll_events.predictions import (
 )
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.spending import BudgetNearlySpent
+from crosspoll_events.subjects import SYSTEM_USER
 from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
 from crosspoll_predictor import habits, projection
 from crosspoll_predictor.candidates import PLUGIN, TWIN, Rule
@@ -81,7 +82,7 @@ def decide(
                 yield request
         case InferenceEnded():
             yield from hearing.conclude(state, event.id, data, now)
-        case BudgetNearlySpent():
+        case BudgetNearlySpent() if event.user != SYSTEM_USER:
             yield from hearing.warn_of_budget(state, event.id, data, now)
         case PredictionProposed():
             prediction = from_proposal(state, event.user, data, now)

@@ -11,6 +11,8 @@ from crosspoll_common.service import Service, Worker
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.settings_text import resolve
+from crosspoll_events.spending import BudgetNearlySpent, dollars
+from crosspoll_events.subjects import SYSTEM_USER
 from crosspoll_events.twin import CHECK_SUBJECT, ModelsToCheck
 from crosspoll_llm import Providers
 from crosspoll_predictor.candidates import installed_rules
@@ -27,13 +29,19 @@ logger = structlog.get_logger()
 DEADLINE_SECONDS = 1_800
 
 
-def warn_of_failed_rules(event: Envelope) -> None:
+def warn_the_operator(event: Envelope) -> None:
     if isinstance(failed := event.data, RuleFailed):
         logger.warning(
             "a rule failed",
             rule=failed.rule,
             error=failed.error,
             correlation_id=event.correlation_id,
+        )
+    elif isinstance(alert := event.data, BudgetNearlySpent) and event.user == SYSTEM_USER:
+        logger.warning(
+            "most of this server's monthly cap is spent",
+            spent=dollars(alert.spent_micro_usd),
+            cap=dollars(alert.budget_micro_usd),
         )
 
 
@@ -61,6 +69,6 @@ async def service(resources: Resources) -> AsyncIterator[Service[PredictorState]
         yield Service(
             rules_with(installed_rules()),
             worker=Worker(work, DEADLINE_SECONDS),
-            observe=warn_of_failed_rules,
+            observe=warn_the_operator,
             background=background,
         )
