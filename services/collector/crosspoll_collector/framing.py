@@ -27,6 +27,7 @@ from crosspoll_events.settings import Settings
 MOST_EVENTS_A_DAY = 150
 MOST_TASKS = 50
 DAYS_THAT_SHOW_A_HABIT = 3
+RECENT = timedelta(days=1)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 TIME_BLOCKS: dict[str, TimeBlock] = {
     "00:00": "night",
@@ -61,7 +62,7 @@ def build_frame(state: CollectorState, frame_id: str, user: str, now: datetime) 
             active_devices=active_devices(state, now),
             signals=tuple(signal for signal in state.signals() if signal.until > now),
         ),
-        routine=RoutineContext(recent=tuple(state.recent)),
+        routine=RoutineContext(recent=tuple(a for a in state.recent if now - a.time < RECENT)),
         observations=tuple(_observations(state)),
     )
 

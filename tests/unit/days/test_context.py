@@ -209,3 +209,9 @@ def test_a_pushed_calendar_reminds_and_tells_a_move():
     life.push(report("14:00")).until("15:00")
 
     assert life.told()[-2:] == [("Mon 09:30", "Moved: Review"), ("Mon 13:45", "Review at 14:00")]
+
+
+def test_an_old_activity_is_not_copied_into_new_frames():
+    life = Life({}).did("run").until("2026-06-03 09:00").did("swim")
+
+    assert [activity.action for activity in life.frame.routine.recent] == ["swim"]
