@@ -138,7 +138,7 @@ def test_what_if_reports_cards_gained_and_lost_with_their_answers(stack, me, tmp
         return stack.json("replay", "--what-if", config, "--user", me.name)
 
     me.client.answer(delivered(me.client, "Sure", confidence=1), "dismiss", reason="bad_timing")
-    me.client.answer(delivered(me.client, "Likely", confidence=0.6), "accept")
+    me.client.answer(delivered(me.client, "Likely", confidence=0.75), "accept")
     me.client.propose(Proposal(key="doubt", text="Doubtful", confidence=0.2))
     wait_for(lambda: me.client.cards(held_back=True))
     wait_for(lambda: len(stack.events("feedback_recorded", user=me.name)) == 2)
@@ -149,7 +149,9 @@ def test_what_if_reports_cards_gained_and_lost_with_their_answers(stack, me, tmp
         ("Likely", "confidence", "accepted")
     ]
     assert (strict["predictions"], strict["delivered"], strict["gained"]) == (3, 2, [])
-    [gained] = what_if("prediction.weights.model_confidence=0")["gained"]
+    lax = "prediction: {min_confidence: 0.2, weights: {model_confidence: 0}}"
+    (tmp_path / "lax.yaml").write_text(lax)
+    [gained] = what_if(tmp_path / "lax.yaml")["gained"]
     assert (gained["prediction"], gained["confidence"], gained["confidenceIf"]) == (
         "Doubtful",
         0.6,

@@ -76,7 +76,6 @@ def stack_in(folder):
         **ANY_HOUR,
         CROSSPOLL_LEASE_SECONDS="3",
         CROSSPOLL_CEILINGS__SAFETY__MAX_PER_DAY="20",
-        CROSSPOLL_TOMBSTONES_FILE=str(folder / "tombstones.jsonl"),
     )
 
 

@@ -75,8 +75,6 @@ class Courier:
 class FakeDiscord(Outside):
     def __init__(self):
         super().__init__()
-        handler = self._server.RequestHandlerClass
-        handler.do_PATCH = handler.respond
         self.path, self.messages = f"/api/webhooks/123/{SECRET}", {}
         self.options = {"url": self.url + self.path}
 

@@ -73,7 +73,7 @@ def _handler_for(outside):
             self.end_headers()
             self.wfile.write(content)
 
-        do_GET = do_POST = do_PUT = do_DELETE = do_PROPFIND = do_REPORT = respond  # noqa: N815
+        do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = do_PROPFIND = do_REPORT = respond  # noqa: N815
 
         def log_message(self, *_):
             pass

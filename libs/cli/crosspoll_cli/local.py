@@ -44,7 +44,7 @@ def run_locally(folder: Folder, config: Config, port: int | None, *, demo: bool)
         if folder.owner_token.exists() and not (config.secret_key or folder.secret_key.exists()):
             print(LOST_KEY.format(folder.secret_key), file=sys.stderr)
         config = local_config(folder, config, stack.addresses)
-        write_private(folder.defaults, json.dumps(config.defaults))
+        write_private(folder.defaults, config.model_dump_json(include={"defaults", "ceilings"}))
         # The same name at each start, so that it need not wait for its own lease to run out.
         config = config.model_copy(update={"instance": f"{socket.gethostname()}:{folder.path}"})
         write_private(folder.gateway_url, url_of(listener))
@@ -69,9 +69,9 @@ def join_local_stack(folder: Folder, config: Config) -> Config:
         return config
     if not folder.is_running():
         raise Problem("The local stack is stopped. Start `crosspoll up`, or configure the servers.")
-    # A gateway logs its defaults for every user, so one that joins must bring the same.
-    defaults = json.loads(folder.defaults.read_text())
-    return local_config(folder, config, addresses).model_copy(update={"defaults": defaults})
+    # A gateway logs its defaults and ceilings for every user, so one that joins needs the same.
+    terms = json.loads(folder.defaults.read_text())
+    return local_config(folder, config, addresses).model_copy(update=terms)
 
 
 def local_config(folder: Folder, config: Config, addresses: Addresses) -> Config:
@@ -82,6 +82,7 @@ def local_config(folder: Folder, config: Config, addresses: Addresses) -> Config
             "redis_url": SecretStr(addresses.redis_url),
             "secret_key": config.secret_key or _kept_secret(folder.secret_key),
             "owner_token": _kept_secret(folder.owner_token, config.owner_token),
+            "tombstones_file": config.tombstones_file or folder.tombstones,
             "local_files": config.local_files or "local_files" not in config.model_fields_set,
             "defaults": {"timezone": local_zone()} | config.defaults,
             **_for_devices(folder, config),

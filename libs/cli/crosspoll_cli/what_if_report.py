@@ -50,7 +50,9 @@ def _changes(configs: Sequence[str]) -> dict[str, str]:
         is_pair = "=" in config and not Path(config).exists()
         values |= assignments([config]) if is_pair else read_config_file(Path(config))
     try:
-        changes = checked({k: v for k, v in values.items() if not k.startswith("server.")})
+        changes = checked(
+            {k: v for k, v in values.items() if not k.startswith(("server.", "ceilings."))}
+        )
     except BadSetting as error:
         raise Problem(str(error)) from None
     if idle := [key for key in changes if key.startswith("reminders.")]:

@@ -38,7 +38,9 @@ class Action(Model):
             f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call[1].items()
         )
         words = "".join(filter(str.isprintable, " ".join([call[0], *sorted(pairs, key=len)])))
-        return words if len(words) <= 300 else f"{words[:260]}… ({len(words) - 260} more characters)"
+        return (
+            words if len(words) <= 300 else f"{words[:260]}… ({len(words) - 260} more characters)"
+        )
 
 
 class ScoreTerms(Model):

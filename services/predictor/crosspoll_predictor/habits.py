@@ -147,6 +147,9 @@ class Habits(BaseModel):
 
         if self.model.latest and is_old(self.model.latest):
             self.model, self.patterns, self.seen = Routines(), [], []
+        elif before := expired.before.get(Retention.PATTERNS):
+            self.model.expire(before)
+            self.patterns = [pattern for pattern in self.patterns if not is_old(pattern.last_seen)]
         self.sources = {name: by for name, by in self.sources.items() if not is_old(by.last_told)}
 
     def _take(

@@ -5,8 +5,10 @@ from datetime import timedelta
 import pytest
 
 from crosspoll_events.activities import ActivitiesNoticed
+from crosspoll_events.envelope import Retention
 from crosspoll_events.places import PlaceNamed
 from crosspoll_events.routines import RoutineForgotten, RoutinePaused, RoutineResumed
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.sources import SourceRemoved
 from tests.support.calendars import calendar, meeting
 from tests.unit.collector.samples import at
@@ -215,3 +217,16 @@ def test_an_old_activity_is_not_copied_into_new_frames():
     life = Life({}).did("run").until("2026-06-03 09:00").did("swim")
 
     assert [activity.action for activity in life.frame.routine.recent] == ["swim"]
+
+
+def test_a_short_retention_reaches_into_the_routines_of_someone_who_is_still_active():
+    old = [(time - timedelta(days=21), "see the doctor") for time, _ in weekdays_at("15:00", "", 2)]
+    life = emailer().imported(old)
+    assert "doctor" in life.state("predictor").habits.model.model_dump_json()
+
+    life.state("predictor").habits.forget(
+        HistoryExpired(before={Retention.PATTERNS: at("00:00", day=-14)})
+    )
+
+    assert "doctor" not in life.state("predictor").habits.model.model_dump_json()
+    assert len(life.until("12:00").routines()) == 1

@@ -34,6 +34,7 @@ async def test_a_meeting_card_recalls_the_last_discussion_and_offers_to_prepare(
     assert (card.delivered_at, card.title) == (at("09:45", day=1), "1:1 at 10:00")
     assert "With Sarah, you last discussed Q3 budget" in card.prediction
     assert (card.action.type, card.action.payload["query"]) == ("prepare", "Q3 budget")
+    assert card.action.payload["notes"] == [f"Mon 1 Jun at 16:00: “{turns[0][2]}”"]
     assert {"calendar", "conversation history", "routines"} == set(card.based_on)
     assert [channel for channel, _ in life.targets(card)] == ["acc"]
 

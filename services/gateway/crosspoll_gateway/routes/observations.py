@@ -49,7 +49,7 @@ async def push_observations(
 async def push_owntracks(caller: Pushing, request: Request) -> list[str]:
     """For the OwnTracks app in HTTP mode, whose password is the token."""
     if fix := fix_in(await request.body(), clock.now()):
-        source_id = caller.holder or await push_source(caller, "OwnTracks")
+        source_id = await _source_for(caller, "OwnTracks")
         await submit(caller.resources, caller.user, SourcePushed(source_id=source_id, fixes=(fix,)))
     return []
 
@@ -80,9 +80,15 @@ async def import_history(caller: Signed, history: History) -> Imported:
 
 
 async def _push_to(caller: Caller, name: str, *, local_only: bool = False) -> Push:
-    source_id = caller.holder or await push_source(caller, name, local_only=local_only)
+    source_id = await _source_for(caller, name, local_only=local_only)
     settings = (await settings_of(caller.resources, caller.user)).settings
     return Push(source_id, clock.now(), settings.zone)
+
+
+async def _source_for(caller: Caller, name: str, *, local_only: bool = False) -> str:
+    if caller.scope == "source":
+        return caller.holder
+    return await push_source(caller, name, local_only=local_only)
 
 
 async def _known(caller: Caller, view: str, ids: Collection[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from crosspoll_events.frames import ContextFrame
+from crosspoll_events.frames import ContextFrame, Discussion
 from crosspoll_events.predictions import Action
 from crosspoll_events.settings import Settings
 from crosspoll_predictor.builtin.meetings import meeting_soon, meetings_in
@@ -26,6 +26,7 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
             if each.pattern.trigger.after.endswith("is near")
             and timedelta(0) < meeting.start - each.not_before <= CUED_BEFORE_A_MEETING
         )
+        notes = list(_notes(talk, talks, frame, settings))
         yield Candidate(
             key=reminder.key,
             topic=f"series:{meeting.series_id}:discussed",
@@ -36,7 +37,7 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
                 f"With {talk.person}, you last discussed {talk.topic} "
                 f"({day(talk.message.time, settings)}): “{excerpt(talk.message.text)}”"
             ),
-            action=Action(type="prepare", payload={"query": talk.topic, "person": talk.person}),
+            action=Action(type="prepare", payload={"query": talk.topic, "notes": notes}),
             reasoning=f"{talk.person} is in the meeting, and came up in a conversation.",
             based_on=("calendar", "conversation history", *(["routines"] if habits else [])),
             urgency=reminder.urgency,
@@ -47,6 +48,20 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
             may_wake=reminder.may_wake,
             merge_key=reminder.merge_key,
         )
+
+
+def _notes(
+    talk: Discussion, talks: list[Discussion], frame: ContextFrame, settings: Settings
+) -> Iterator[str]:
+    """All that the frame holds on the meeting's people and on the topic."""
+    topic = talk.topic.casefold().removeprefix("the ")
+    on_topic = (m for m in frame.conversation.last_messages if topic in m.text.casefold())
+    messages = {message.id: message for message in (*(t.message for t in talks), *on_topic)}
+    for message in sorted(messages.values(), key=lambda message: message.time):
+        yield f"{day_and_clock(message.time, settings)}: “{excerpt(message.text, 400)}”"
+    for task in (*frame.tasks.overdue, *frame.tasks.due_soon):
+        if topic in task.title.casefold():
+            yield f"Still to do: {task.title}"
 
 
 def question_unanswered(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]:

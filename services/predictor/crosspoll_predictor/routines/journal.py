@@ -88,6 +88,11 @@ class Journal(BaseModel):
         self._store(self._without_faded_names(self._recent(entries)))
         return True
 
+    def drop_before(self, utc: int) -> None:
+        """Some entry must be later."""
+        entries = self.entries()
+        self._store(self._without_faded_names(entries[entries["utc"] >= utc]))
+
     def _number(self, name: Name) -> int:
         self.names[name.key] = name
         return list(self.names).index(name.key)

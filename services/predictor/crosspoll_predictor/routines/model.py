@@ -56,6 +56,13 @@ class Routines(BaseModel):
         by_time = sorted(self.forgotten.items(), key=lambda pair: (pair[1], pair[0]))
         self.forgotten = dict(by_time[-MOST_FORGOTTEN:])
 
+    def expire(self, before: datetime) -> None:
+        """Drops what happened before then, unless that is everything."""
+        if self.journal.packed and self.journal.newest >= seconds(before):
+            self.journal.drop_before(seconds(before))
+            history = self._history()
+            self.habits = [habit for habit in self.habits if history and habit.is_in(history)]
+
     def patterns(self, now: datetime, zone: tzinfo) -> list[Pattern]:
         """Best first."""
         if not (self.habits and (history := self._history())):
