@@ -15,6 +15,8 @@ RUN if pip freeze | grep -iE '^(nvidia|cuda)[-_]'; then \
 
 FROM base
 RUN useradd --uid 10001 --user-group --create-home crosspoll
+# A new volume takes its owner from the folder that it covers.
+RUN install -d -o crosspoll /models
 COPY --from=build /opt/crosspoll /opt/crosspoll
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

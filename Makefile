@@ -5,6 +5,10 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 WORKERS ?= 2
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
+# On every core, which pip would not use. A few of torch's files are for a later Python.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib libs services || true
+# The tests start hundreds of processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo install test test-live lint chaos proto bench eval lock clean
 
@@ -17,7 +21,7 @@ demo: install  ## The same, with an invented day.
 install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
 
 test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
-	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-live: .venv/.installed-dev  ## The tests that download and run a real language model.
 	$(BIN)/python -m pytest tests/live $(ARGS)
@@ -64,9 +68,11 @@ clean:
 .venv/.installed: pyproject.toml requirements.lock .venv/.created
 	@echo "Installing crosspoll in .venv"
 	@$(PIP_INSTALL) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.installed-%: pyproject.toml requirements.lock .venv/.created
 	@echo "Installing crosspoll and its $* tools in .venv"
 	@$(PIP_INSTALL) '.[$*]'
+	@$(COMPILE)
 	@touch $@ .venv/.installed

@@ -54,9 +54,9 @@ services:
     command: [serve, knowledge]
     environment:
       <<: *environment
-      HF_HOME: /home/crosspoll/models
+      HF_HOME: /models
     volumes:
-      - models:/home/crosspoll
+      - models:/models
   gateway:
     <<: *service
     command: [serve, gateway]

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from crosspoll_common.errors import Problem
 from crosspoll_events import Envelope, Event
 from crosspoll_events.envelope import Cause
-from crosspoll_events.model import Model
+from crosspoll_events.model import Model, field_notes
 
 from .catalogue import kept
 
@@ -110,7 +110,7 @@ def _field(model: type[Model], name: str, info: FieldInfo) -> Field:
             "Model or dict[str, Any]; or, for one of those, X | None, tuple[X, ...] or "
             "dict[str, X]."
         )
-    comment = [info.description or ""]
+    comment = [field_notes(model).get(name, info.description or "")]
     if kind.choices:
         comment.append(f"Values: {', '.join(map(json.dumps, kind.choices))}.")
     if kind.shape == "nullable":

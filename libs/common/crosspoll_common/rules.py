@@ -20,7 +20,7 @@ class State(BaseModel):
     It is stored as JSON and must come back the same, so use lists and dicts, never sets.
     """
 
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(defer_build=True)
     version: ClassVar[int] = 1
 
     @classmethod

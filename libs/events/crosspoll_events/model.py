@@ -1,7 +1,17 @@
 """The base of everything that travels on the wire."""
 
-from pydantic import BaseModel, ConfigDict
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler
 from pydantic.alias_generators import to_camel
+from pydantic_core import CoreSchema
 
 
 class Model(BaseModel):
@@ -15,8 +25,42 @@ class Model(BaseModel):
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
-        use_attribute_docstrings=True,
         allow_inf_nan=False,
         defer_build=True,
         cache_strings="keys",  # Most values are ids, which only churn the cache.
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, note in field_notes(cls).items():
+            properties.get(to_camel(name), {})["description"] = note
+        return schema
+
+
+def field_notes(model: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each field.
+
+    Pydantic can read them itself, but does so at import, where that is a third of a start-up.
+    """
+    ours = (base for base in reversed(model.__mro__) if issubclass(base, Model))
+    return {name: note for base in ours for name, note in _own_notes(base)}
+
+
+@cache
+def _own_notes(model: type) -> tuple[tuple[str, str], ...]:
+    with suppress(OSError, TypeError):  # It was made at run time, and has no source.
+        [definition] = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+        assert isinstance(definition, ast.ClassDef)
+        return tuple(_notes_in(definition))
+    return ()
+
+
+def _notes_in(definition: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    for statements in pairwise(definition.body):
+        match statements:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(note))):
+                yield name, inspect.cleandoc(note)

@@ -61,6 +61,8 @@ async def taken_in(resources: Resources, service: str, user: str, sequence: int)
     with suppress(TimeoutError):
         async with asyncio.timeout(PATIENCE_SECONDS):
             while await resources.postgres.fetchval(query, partition_of(user)) < sequence:
+                if resources.closing.is_set() and pause > 0.1:  # The service may be stopping too.
+                    return False
                 await asyncio.sleep(pause := min(pause * 1.5, 0.25))
             return True
     return False
