@@ -1,6 +1,7 @@
 """Things worth saying, before any rail has judged them."""
 
 import json
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
@@ -13,6 +14,7 @@ Urgency = Literal["immediate", "soon", "whenever"]
 Category = Literal["task", "info", "reminder", "suggestion", "preparation"]
 
 RULE_ENTRY_POINTS = "crosspoll.rules"
+AWAITED_FOR = timedelta(minutes=10)
 
 
 class Action(Model):
@@ -108,6 +110,10 @@ class Prediction(Model):
     metadata: Provenance = Provenance()
     button: str = ""
     """What the button for `accept` says, if not the usual. Only the router's own cards set it."""
+
+    def is_awaited(self, now: datetime) -> bool:
+        """It was asked for at its `timestamp`, not for whenever a sleeping host wakes."""
+        return self.requested and now < self.timestamp + AWAITED_FOR
 
     @property
     def accept_label(self) -> str:

@@ -39,7 +39,7 @@ class Execution(Model):
 def evolve(state: RouterState, event: Envelope) -> None:
     match data := event.data:
         case ActionRequested():
-            state.runs[data.card_id] = Run(origin=event.origin, request=data)
+            state.runs[data.card_id] = Run(origin=event.origin, request=data, since=event.time)
         case ActionConcluded():
             run = state.runs.pop(data.card_id, None)
             state.alarms.pop(data.cancels_alarm, None)
@@ -97,7 +97,7 @@ def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[
     request, heading = run.request, HEADINGS[ended.outcome]
     lasts = GOOD_NEWS_LASTS if ended.outcome == "done" and not request.unasked else OTHER_NEWS_LASTS
     rule = UNASKED if request.unasked else RESULT
-    news = _own_card(rule, request.card_id, now, now + lasts).model_copy(
+    news = _own_card(rule, request.card_id, run.since, now + lasts).model_copy(
         update={
             "title": f"{heading}{' (unasked)' * request.unasked}: {request.title}",
             "prediction": ended.report,
@@ -124,7 +124,7 @@ def ring(state: RouterState, now: datetime) -> Iterator[CardRaised]:
                 "time_critical": True,
                 "requested": not each.unasked,
             }
-            card = _own_card(ALARM, card_id, now, alarm.useful_until)
+            card = _own_card(ALARM, card_id, alarm.at, alarm.useful_until)
             yield CardRaised(prediction=card.model_copy(update=ringing))
 
 
@@ -149,11 +149,11 @@ def jobs(state: RouterState) -> Iterator[Job]:
         yield Job(run.origin.id, run.origin, execution)
 
 
-def _own_card(rule: str, card_id: str, now: datetime, expires_at: datetime) -> Prediction:
+def _own_card(rule: str, card_id: str, due: datetime, expires_at: datetime) -> Prediction:
     """An announcement is `requested` too: the rails have passed the card that it stands in for."""
     return Prediction(
         id=derived_id("prediction", rule, card_id),
-        timestamp=now,
+        timestamp=due,
         expires_at=expires_at,
         title="",
         prediction="",

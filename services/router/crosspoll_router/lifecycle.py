@@ -110,6 +110,8 @@ def advance(card: Card, now: datetime) -> Iterator[Event]:
 def ask_again(card: Card, now: datetime) -> RedeliveryRequested:
     whole = compose(card.id, _still_useful(card.predictions, now))
     alone = whole.model_copy(update={"merge_key": ""})  # It has an id and a history of its own.
+    if alone.requested and card.phase == "snoozed":  # It is now asked for at that time.
+        alone = alone.model_copy(update={"timestamp": card.next_step_at})
     return RedeliveryRequested(prediction=alone, attempt=card.attempt + 1)
 
 

@@ -50,6 +50,7 @@ class Outgoing:
 class Run(BaseModel):
     origin: Origin
     request: ActionRequested
+    since: datetime
 
 
 class SetAlarm(BaseModel):

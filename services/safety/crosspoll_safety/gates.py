@@ -36,7 +36,8 @@ def gates(state: SafetyState, prediction: Prediction, now: datetime) -> Iterator
     settings, topic = state.settings, prediction.topic_key
     yield _check("switched_off", settings.enabled, "crosspoll is on", "crosspoll is switched off")
     if prediction.requested:
-        yield Check(rail="requested", passed=True, detail="you asked for it, so no limit applies")
+        so = "so no limit applies" if prediction.is_awaited(now) else "but it is late"
+        yield Check(rail="requested", passed=True, detail=f"you asked for it, {so}")
         return
     yield _check("muted", topic not in state.mutes, "not muted", "you said never again to this")
     dismissed = any(mark in state.dismissed for mark in _fingerprints(prediction))

@@ -24,7 +24,7 @@ def project(event: Envelope) -> Iterator[Change]:
                 verdict="approved",
                 checks=data.checks,
             )
-            if not data.predictions[0].requested:
+            if not data.predictions[0].is_awaited(event.time):
                 yield SENDS.put(send_key(data.card_id, data.attempt), sent_at=data.send_by)
         case PredictionHeld() | PredictionSuppressed():
             yield VERDICTS.put(

@@ -79,7 +79,7 @@ class Review:
             if objection := case.objection:
                 yield suppressed(waiting, objection.rail, objection.detail, tuple(case.checks))
                 continue
-            if case.prediction.requested:
+            if case.prediction.is_awaited(self.now):
                 yield self._approve([case])
                 continue
             self._check_quiet_hours(case)
@@ -140,7 +140,7 @@ class Review:
 
     def _approve(self, cases: list[Case]) -> CardApproved:
         lead, settings = cases[0], self.state.settings
-        if not lead.prediction.requested:
+        if not lead.prediction.is_awaited(self.now):
             self.sent.append(self.now)
         send_by = self.now + APPROVAL_LASTS
         if is_quiet(settings, send_by) and not all(self._may_wake(c.prediction) for c in cases):
@@ -174,7 +174,7 @@ class Review:
     def _may_wake(self, prediction: Prediction) -> bool:
         urgent = prediction.may_wake and prediction.urgency == "immediate"
         overrides = urgent and self.state.settings.delivery.urgent_override_quiet
-        return overrides or prediction.requested
+        return overrides or prediction.is_awaited(self.now)
 
 
 def suppressed(

@@ -82,7 +82,7 @@ def evolve(state: SafetyState, event: Envelope) -> None:
         case CardApproved():
             for approved in data.predictions:
                 state.waiting.pop(approved.id, None)
-            if data.predictions[0].requested:
+            if data.predictions[0].is_awaited(event.time):
                 return
             key = send_key(data.card_id, data.attempt)
             state.counters.record(key, data.send_by)

@@ -155,3 +155,22 @@ def test_wanting_a_held_back_card_is_feedback_once_and_sends_nothing(world):
     [feedback] = world.simulation.events(FeedbackRecorded)
     assert (feedback.data.outcome, feedback.data.evidence) == ("wanted", "wanted")
     assert world.deliveries() == []
+
+
+def test_reminders_that_were_slept_through_keep_to_quiet_hours_and_the_limits(monkeypatch):
+    world = World(monkeypatch)
+    for key in "abc":
+        world.answer(world.propose(key, action=command("remind", text=key, minutes=120)))
+        world.wait(minutes=3)
+    world.simulation.sleep_until(noon_plus(hours=15))
+
+    rung = [card.delivered_at for card in world.wait(hours=6).cards() if card.title == "Reminder"]
+    assert rung == [noon_plus(hours=20, minutes=minutes) for minutes in (0, 2, 4)]
+
+
+def test_a_reminder_that_is_put_off_in_quiet_hours_comes_back_when_asked(world):
+    world.answer(world.propose(action=command("remind", text="Bins out", minutes=690)))
+    reminder = world.wait(minutes=691).cards()[-1]
+    world.answer(reminder.id, "later", snooze_min=30).wait(hours=1)
+
+    assert world.cards()[-1].delivered_at == noon_plus(minutes=721)
