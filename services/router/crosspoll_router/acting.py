@@ -71,7 +71,7 @@ def may_run_unasked(state: RouterState, card: Card) -> bool:
     return command in state.allowed and command in state.approved and not lead.requested
 
 
-def start(card: Card, now: datetime, *, unasked: bool = False) -> Iterator[ActionRequested]:
+def start(card: Card, agreed_at: datetime, *, unasked: bool = False) -> Iterator[ActionRequested]:
     whole = compose(card.id, card.predictions)
     if call := whole.action.call():
         yield ActionRequested(
@@ -80,7 +80,7 @@ def start(card: Card, now: datetime, *, unasked: bool = False) -> Iterator[Actio
             command=call[0],
             arguments=call[1],
             unasked=unasked,
-            run_by=now + RUNS_WITHIN if now < card.expires_at else card.expires_at,
+            run_by=agreed_at + RUNS_WITHIN if agreed_at < card.expires_at else card.expires_at,
         )
 
 

@@ -69,7 +69,9 @@ def correct(state: RouterState, card: Card, now: datetime) -> Iterator[Event]:
             yield ask_again(card, now)
 
 
-def answer(state: RouterState, card: Card, said: CardAnswered, now: datetime) -> Iterator[Event]:
+def answer(
+    state: RouterState, card: Card, said: CardAnswered, said_at: datetime, now: datetime
+) -> Iterator[Event]:
     is_open = card.phase in ("showing", "expired") and said.attempt == card.attempt
     if said.attempt is not None and not is_open:  # Its token has been used.
         return
@@ -78,7 +80,7 @@ def answer(state: RouterState, card: Card, said: CardAnswered, now: datetime) ->
             yield from _tell_devices(card, "withdraw")
             yield _closed(card, OUTCOMES[said.answer], said)
             if said.answer == "accept":
-                yield from acting.start(card, now)
+                yield from acting.start(card, said_at)
     elif card.phase == "showing":
         # Put off to beyond its end, it comes back just before; unless that is now, or past.
         until = now + timedelta(minutes=said.snooze_min or state.settings.snooze_min)

@@ -98,7 +98,7 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
             if (card.phase, card.attempt) == ("showing", data.attempt) and card.expires_at > now:
                 yield lifecycle.ask_again(card, now)
         case CardAnswered() if card := state.cards.get(data.card_id):
-            yield from lifecycle.answer(state, card, data, now)
+            yield from lifecycle.answer(state, card, data, event.time, now)
         case PredictionRevised() | PredictionWithdrawn():
             about = (
                 data.prediction.id if isinstance(data, PredictionRevised) else data.prediction_id

@@ -3,11 +3,14 @@
 import pytest
 
 from crosspoll_events.actions import ActionApproved, ActionEnded, ActionRequested
-from crosspoll_events.cards import CardWanted
+from crosspoll_events.cards import CardAnswered, CardWanted
+from crosspoll_events.envelope import new_input
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import Action
 from crosspoll_events.verdicts import PredictionSuppressed
-from tests.support.predictions import noon_plus
+from crosspoll_router.rules import decide
+from tests.support.predictions import NOON, fact, noon_plus
+from tests.unit.router.driving import showing
 from tests.unit.router.world import World, command
 
 TIMER = command("set_timer", minutes=25)
@@ -107,6 +110,15 @@ def test_a_yes_to_a_card_that_has_expired_runs_nothing(world):
     world.wait(hours=2).answer(card).wait(hours=1)
 
     assert world.titles() == ["Card a", "Not done: Card a"]
+
+
+def test_a_yes_that_is_read_after_an_outage_is_good_for_ten_minutes_from_when_it_was_said():
+    state = showing(fact("a", action=TIMER, expires_at=noon_plus(days=1))).state
+    yes = new_input(CardAnswered(card_id="a", answer="accept"), user="owner", time=NOON, source="x")
+
+    decided = decide(state, yes, noon_plus(hours=5))
+    [request] = (each for each in decided if isinstance(each, ActionRequested))
+    assert request.run_by == noon_plus(minutes=10)
 
 
 def test_the_first_result_stands(world):
