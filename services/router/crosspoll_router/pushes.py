@@ -94,6 +94,8 @@ class Channel(BaseModel):
         else:
             del self.queue[0]
         self.resume_at = pause
+        if self.queue and self.queue[0] is first:
+            self._apply_news_of(ended.card_id)
         if ended.outcome == "taken":
             self.taken_at, self.problem = now, None
             handle = self.handles.pop(ended.card_id, "")
@@ -110,6 +112,12 @@ class Channel(BaseModel):
     def wake(self, now: datetime) -> None:
         if self.resume_at and self.resume_at <= now:
             self.resume_at = None
+
+    def _apply_news_of(self, card_id: str) -> None:
+        """It came while the first was under way, and so could not replace it then."""
+        if news := [each for each in self.queue[1:] if each.delivery.card_id == card_id]:
+            self.queue.remove(news[-1])
+            self.enqueue(news[-1])
 
     def _take_back(self, card_id: str) -> list[Waiting]:
         under_way = 0 if self.resume_at else 1

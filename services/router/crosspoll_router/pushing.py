@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import islice
 
 from crosspoll_common.rules import Job
 from crosspoll_events.channels import Carries, ChannelPaired, ChannelUnpaired, PushEnded
@@ -13,7 +12,6 @@ from crosspoll_router.wording import worded
 
 # The rails allowed an interruption for then, not for whenever a service comes back.
 PUSHED_WITHIN = timedelta(minutes=10)
-PUSHES_AT_ONCE = 4
 
 
 def evolve(state: RouterState, event: Envelope) -> None:
@@ -62,6 +60,6 @@ def paired(state: RouterState) -> dict[str, Carries]:
 
 
 def jobs(state: RouterState) -> Iterator[Job]:
-    ready = filter(None, (channel.next_push() for channel in state.channels.values()))
-    for origin, push in islice(ready, PUSHES_AT_ONCE):
+    """All that are ready: one that lost its place in a shorter list would be sent again."""
+    for origin, push in filter(None, (each.next_push() for each in state.channels.values())):
         yield Job(push.id, origin, push)

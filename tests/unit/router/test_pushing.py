@@ -4,10 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosspoll_events.cards import CardReceived, CardSeen
-from crosspoll_events.channels import TestCardRequested
+from crosspoll_events.channels import ChannelPaired, PushEnded, TestCardRequested
 from crosspoll_events.frames import PresenceChanged
+from crosspoll_router.pushes import Push
 from crosspoll_router.routing import route
+from crosspoll_router.sending import result_of
 from tests.support.predictions import noon_plus
+from tests.unit.router.driving import MEETING, answered, approved, router
 from tests.unit.router.world import World
 
 DOWN = {"outcome": "failed", "problem": "It is down."}
@@ -89,6 +92,37 @@ def test_an_answer_withdraws_the_pushed_card_by_its_handle():
     world.answer(world.propose(urgency="immediate"))
 
     assert world.pushed == [(0, "phone", "card", ""), (0, "phone", "withdraw", "m1")]
+
+
+def copying_to(*channels):
+    """Card `a` is published, and its pushes are under way."""
+    about = {"kind": "any", "label": "", "sealed_options": "", "carries": "all"}
+    pairings = (ChannelPaired(channel=channel, **about) for channel in channels)
+    return publish(router(*pairings, approved(MEETING)))
+
+
+def publish(scenario):
+    [sending] = (job for job in scenario.jobs if not isinstance(job.request, Push))
+    return scenario.when(result_of(sending, scenario.now))
+
+
+def fail_first_push(scenario):
+    push = scenario.jobs[0].request
+    about = {"push_id": push.id, "card_id": "a", "channel": push.channel.channel, "kind": "card"}
+    return scenario.when(PushEnded(**about, **DOWN))
+
+
+def test_a_push_that_fails_is_not_retried_if_the_card_was_answered_meanwhile():
+    scenario = publish(copying_to("hook").when(answered("dismiss")))
+
+    assert fail_first_push(scenario).when_due().jobs == []
+
+
+def test_a_retry_does_not_cut_short_a_push_that_is_under_way():
+    scenario = fail_first_push(copying_to(*"abcde"))
+    under_way = {job.key for job in scenario.jobs}
+
+    assert under_way < {job.key for job in scenario.when_due().jobs}
 
 
 def test_a_copy_neither_stands_in_for_the_person_nor_goes_to_a_channel_for_actions():
