@@ -33,12 +33,14 @@ def payments(monkeypatch):
     return payments
 
 
-def run(resources, card_id, **arguments):
+def run(resources, card_id, made_at=None, **arguments):
     run_by = clock.now() + timedelta(minutes=10)
     request = ActionRequested(
         card_id=card_id, title="", command="x", arguments=arguments, run_by=run_by
     )
-    job = Execution(request=request, timezone="UTC", channels={})
+    job = Execution(
+        request=request, card_made_at=made_at or clock.now(), timezone="UTC", channels={}
+    )
     return ActionRunner(resources, None).run("ana", Origin(id="o", correlation_id="c"), job)
 
 
@@ -64,6 +66,15 @@ async def test_of_rival_owners_one_runs_each_action(resources, payments):
         "b",
         "c",
     ]
+
+
+async def test_a_card_from_before_a_restore_may_have_run_and_so_does_not(resources, payments):
+    payments.may_end.set()
+    await resources.log.set_loaded_at(restored := clock.now())
+
+    assert (await run(resources, "old", restored - timedelta(hours=1))).outcome == "unknown"
+    assert (await run(resources, "new")).outcome == "done"
+    assert payments.made == ["new"]
 
 
 async def test_an_executor_that_breaks_is_not_taken_to_have_done_nothing(resources, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Self, TypeVar
 from uuid import uuid4
 
@@ -30,7 +31,7 @@ T = TypeVar("T")
 
 EVENTS = "EVENTS"
 MARKS = "MARKS"
-LOADING = "_loading"
+LOADING, LOADED_AT = "_loading", "_loaded_at"
 DUPLICATE_WINDOW_SECONDS = 600
 PUBLISH_PATIENCE_SECONDS = 15
 ELECTION_PATIENCE_SECONDS = 90
@@ -66,6 +67,18 @@ class EventLog:
 
     async def set_being_loaded(self, loading: bool) -> None:
         await (self.raise_marks(LOADING, {0: 0}) if loading else self.clear_marks(LOADING))
+
+    async def loaded_at(self) -> datetime | None:
+        """When it was restored or imported. Of what happened before, it may lack the end."""
+        try:
+            return datetime.fromisoformat(
+                ((await self._marks.get(LOADED_AT)).value or b"").decode()
+            )
+        except nats.js.errors.KeyNotFoundError:
+            return None
+
+    async def set_loaded_at(self, time: datetime) -> None:
+        await self._marks.put(LOADED_AT, time.isoformat().encode())
 
     @property
     def max_event_bytes(self) -> int:

@@ -32,6 +32,7 @@ class Execution(Model):
     """A job."""
 
     request: ActionRequested
+    card_made_at: datetime
     timezone: str
     channels: dict[str, ChannelPaired]
 
@@ -39,7 +40,11 @@ class Execution(Model):
 def evolve(state: RouterState, event: Envelope) -> None:
     match data := event.data:
         case ActionRequested():
-            state.runs[data.card_id] = Run(origin=event.origin, request=data, since=event.time)
+            card = state.cards.get(data.card_id)
+            made_at = card.predictions[0].timestamp if card else event.time
+            state.runs[data.card_id] = Run(
+                origin=event.origin, request=data, since=event.time, card_made_at=made_at
+            )
         case ActionConcluded():
             run = state.runs.pop(data.card_id, None)
             state.alarms.pop(data.cancels_alarm, None)
@@ -145,7 +150,12 @@ def card_for_test(wanted: TestCardRequested, asked_at: datetime) -> CardRaised:
 def jobs(state: RouterState) -> Iterator[Job]:
     for run in list(state.runs.values())[:RUNS_AT_ONCE]:
         channels = {name: channel.pairing for name, channel in state.channels.items()}
-        execution = Execution(request=run.request, timezone=state.timezone, channels=channels)
+        execution = Execution(
+            request=run.request,
+            card_made_at=run.card_made_at,
+            timezone=state.timezone,
+            channels=channels,
+        )
         yield Job(run.origin.id, run.origin, execution)
 
 

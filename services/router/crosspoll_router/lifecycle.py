@@ -78,9 +78,9 @@ def answer(
     if said.answer != "later":
         if now < card.expires_at + LATE_ANSWERS_FOR:
             yield from _tell_devices(card, "withdraw")
-            yield _closed(card, OUTCOMES[said.answer], said)
-            if said.answer == "accept":
+            if said.answer == "accept":  # Before it closes, and is forgotten.
                 yield from acting.start(card, said_at)
+            yield _closed(card, OUTCOMES[said.answer], said)
     elif card.phase == "showing":
         # Put off to beyond its end, it comes back just before; unless that is now, or past.
         until = now + timedelta(minutes=said.snooze_min or state.settings.snooze_min)

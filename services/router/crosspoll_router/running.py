@@ -36,6 +36,7 @@ logger = structlog.get_logger()
 PATIENCE_SECONDS = 30
 LONGEST_REPORT = 4_000
 INTERRUPTED = "crosspoll stopped while it ran, so it may or may not have happened."
+RESTORED = "Its card is older than the last restore, so it may have run since that backup."
 NOT_AGAIN = "It will not be tried again."
 
 
@@ -62,8 +63,12 @@ class ActionRunner:
             return ended("failed", str(problem))
 
         is_late = clock.now() >= request.run_by
-        if not executor.safe_to_repeat and not await self._is_first(user, origin, request.card_id):
-            return ended("unknown", INTERRUPTED)
+        if not executor.safe_to_repeat:
+            restored_at = await self._resources.log.loaded_at()
+            if restored_at and job.card_made_at < restored_at:
+                return ended("unknown", RESTORED)
+            if not await self._is_first(user, origin, request.card_id):
+                return ended("unknown", INTERRUPTED)
         if is_late:
             return ended(
                 "failed", "It was too late to do it. Had the card expired, or the host slept?"

@@ -51,6 +51,7 @@ class Run(BaseModel):
     origin: Origin
     request: ActionRequested
     since: datetime
+    card_made_at: datetime
 
 
 class SetAlarm(BaseModel):

@@ -83,6 +83,7 @@ async def load(
         if OWNER in erased:
             afresh = UserAdded(operator=True)
             await log.append(new_input(afresh, user=OWNER, time=clock.now(), source="gateway"))
+        await log.set_loaded_at(clock.now())
         await log.set_being_loaded(False)
     return tombstones
 
