@@ -127,6 +127,11 @@ def test_too_many_requests_are_refused(tmp_path):
         stack.client() as client,
     ):
         other = client.add_user("other")
+        with stack.client(client.issue_token(scope="plugin").token) as runaway:
+            with pytest.raises(ClientError, match="over 20 requests"):  # noqa: PT012
+                for _ in range(21):
+                    runaway.propose(Proposal(key="k", text="Again"))
+            client.revoke_token(client.tokens()[0].id)
         with pytest.raises(ClientError, match="over 20 requests"):  # noqa: PT012
             for _ in range(21):
                 client.me()

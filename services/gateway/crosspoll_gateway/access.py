@@ -51,7 +51,9 @@ async def _caller(
     if not caller:
         message = "The token is missing or unknown. Send `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-    await limit_rate(resources, f"requests:{caller.user}", resources.config.requests_per_minute)
+    # By scope, or a plugin that runs away would leave its user no request to revoke it with.
+    most = resources.config.requests_per_minute
+    await limit_rate(resources, f"requests:{caller.scope}:{caller.user}", most)
     return caller
 
 
