@@ -56,6 +56,8 @@ def test_only_an_operator_manages_others_and_none_locks_the_owner_out(new_person
     } == {403}
     assert refusal(operator.client.disable_user, "owner") == 409
     assert refusal(operator.client.erase, "owner", confirm="owner") == 403
+    assert refusal(operator.client.issue_token, "owner") == 403
+    assert refusal(operator.client.revoke_token, "0123456789", "owner") == 403
     assert refusal(operator.client.erase, "system", confirm="system") == 404
     assert refusal(operator.client.erase, other.name, confirm=name) == 422
     [token] = operator.client.tokens(other.name)

@@ -12,7 +12,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_events.accounts import UserDisabled, UserEnabled
 from crosspoll_gateway import accounts, erasure, people, tokens
-from crosspoll_gateway.access import Operator, Signed
+from crosspoll_gateway.access import Caller, Operator, Signed
 from crosspoll_gateway.accounts import OWNER
 from crosspoll_gateway.http import JsonLines
 from crosspoll_gateway.inbox import submit, taken_in
@@ -69,19 +69,20 @@ async def list_tokens(caller: Operator, user: Existing) -> list[Token]:
 @routes.post("/users/{user}/tokens", status_code=201)
 async def issue_token(caller: Operator, user: Existing, new: NewToken | None = None) -> Credentials:
     """The token is shown this once."""
+    _leave_owner_to_owner(caller, user, "issue the owner's tokens")
     return await _issue(caller.resources, user, new or NewToken())
 
 
 @routes.delete("/users/{user}/tokens/{token_id}", status_code=204)
 async def revoke_token(caller: Operator, user: Existing, token_id: Key) -> None:
+    _leave_owner_to_owner(caller, user, "revoke the owner's tokens")
     await _revoke(caller.resources, user, token_id)
 
 
 @routes.delete("/users/{user}")
 async def erase_user(caller: Operator, user: Name, confirmation: Confirmation) -> Erasure:
     """For good. Asking again tells how far it has got."""
-    if user == OWNER and caller.user != OWNER:
-        raise HTTPException(403, "Only the owner may erase the owner.")
+    _leave_owner_to_owner(caller, user, "erase the owner")
     if not await caller.resources.log.tombstones.of(user):
         await _existing(caller, user)
     return await _erase(caller.resources, user, confirmation)
@@ -152,6 +153,11 @@ async def _erase(resources: Resources, user: str, confirmation: Confirmation) ->
         raise Problem(f"Nothing was erased. To erase {user} for good, confirm with that name.")
     _refuse_to_lock_out(resources, user)
     return await erasure.erase(resources, user)
+
+
+def _leave_owner_to_owner(caller: Caller, user: str, deed: str) -> None:
+    if user == OWNER and caller.user != OWNER:
+        raise HTTPException(403, f"Only the owner may {deed}.")
 
 
 def _refuse_to_lock_out(resources: Resources, user: str) -> None:
