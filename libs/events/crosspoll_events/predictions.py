@@ -99,7 +99,7 @@ class Prediction(Model):
     may_wake: bool = False
     """It may override quiet hours."""
     requested: bool = False
-    """The person asked for this very card, so no limit holds it, and it counts against none."""
+    """The person asked for this very card, so no limit holds or counts it unless it is late."""
     channel: str = ""
     """Where it must go, if not by the usual route."""
     merge_key: str = ""

@@ -1,8 +1,9 @@
 """What a model must answer, and which of its predictions are valid."""
 
+from functools import cache
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from crosspoll_events.predictions import Category, Urgency
 from crosspoll_events.twin import InferenceRequested, Suggestion
@@ -19,13 +20,21 @@ class Guess(BaseModel):
     confidence: float
     urgency: Urgency
     category: Category
-    about: str = Field(default="", json_schema_extra={"maxLength": 8})
+    about: str = Field(default_factory=str, json_schema_extra={"maxLength": 8})
 
 
 class Guesses(BaseModel):
-    """The limits guide a server that enforces them. One long guess must not spoil the others."""
+    predictions: list[Guess]
 
-    predictions: list[Guess] = Field(json_schema_extra={"minItems": 1})
+
+@cache
+def guesses_up_to(most: int) -> type[Guesses]:
+    """A server that enforces the schema's limits keeps a small model from running on.
+
+    They are not checked on reading, where one guess too long or too many would spoil the rest.
+    """
+    limits = Field(json_schema_extra={"minItems": 1, "maxItems": most})
+    return create_model("Guesses", __base__=Guesses, predictions=(list[Guess], limits))
 
 
 def validated(answer: Guesses, request: InferenceRequested) -> tuple[list[Suggestion], list[str]]:

@@ -15,7 +15,7 @@ from crosspoll_events.envelope import Origin
 from crosspoll_events.spending import PREDICTIONS
 from crosspoll_events.twin import InferenceEnded, ModelHealth, ModelsHealth, ModelsToCheck
 from crosspoll_llm import Prompt, Providers
-from crosspoll_predictor.twin.answers import Guesses, validated
+from crosspoll_predictor.twin.answers import guesses_up_to, validated
 from crosspoll_predictor.twin.purse import LogPurse
 from crosspoll_predictor.twin.state import Inference
 
@@ -58,7 +58,8 @@ class TwinWorker:
         purse = LogPurse(self._log, "predictor", user, origin, PREDICTIONS)
         if await purse.was_opened():
             raise Problem("A restart cut it short. It may have been billed, so it is not repeated.")
-        completion = await self._providers.complete(request.chain, prompt_for, Guesses, purse)
+        output = guesses_up_to(request.most)
+        completion = await self._providers.complete(request.chain, prompt_for, output, purse)
         valid, faults = validated(completion.value, request) if completion.value else ([], [])
         return InferenceEnded(
             request_id=job.request_id,
