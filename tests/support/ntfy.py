@@ -18,6 +18,8 @@ class NtfyServer:
         self.url = f"http://127.0.0.1:{self._port}"
         self.env = {"CROSSPOLL_NTFY_URL": self.url}
         usual = {"listen_http": f"127.0.0.1:{self._port}", "visitor_request_limit_burst": 100_000}
+        # Its cache in memory answers 500 to requests that come at once.
+        usual["cache_file"] = str(Path(folder) / "ntfy-cache.db")
         named = {name.replace("_", "-"): value for name, value in (usual | settings).items()}
         self._config.write_text(json.dumps(named))
 
