@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import segno
 import typer
@@ -12,7 +13,7 @@ import typer
 from crosspoll_cli.arguments import assignments
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
-from crosspoll_client import Card, Client, ClientError
+from crosspoll_client import Client, ClientError
 from crosspoll_client.channels import Channel
 from crosspoll_common.errors import Problem
 
@@ -71,11 +72,11 @@ def add(
 def list_channels(as_json: AsJson = False) -> None:
     """List the channels, and how each is doing."""
     with gateway() as client:
-        channels = client.channels()
+        channels, zone = client.channels(), ZoneInfo(client.me().timezone)
     if as_json:
         print_json(channels)
     elif channels:
-        rows = ((c.channel, c.kind, c.label, c.carries, _health(c)) for c in channels)
+        rows = ((c.channel, c.kind, c.label, c.carries, _health(c, zone)) for c in channels)
         print_table(["name", "kind", "to", "carries", "state"], rows)
     else:
         say("No channels yet. `crosspoll channel add ntfy` pairs a phone.")
@@ -104,11 +105,7 @@ def test(name: Which) -> None:
             raise Problem(f"There is no channel {name!r}. `crosspoll channel list` shows them.")
         if channel.gone:
             raise Problem(f"Nothing is sent to {name}: {channel.problem}")
-        card = _once_tried(client, client.send_test_card(name))
-    if not card:
-        raise Problem(f"{name} has not been tried yet. `crosspoll channel list` shows its state.")
-    if not card.received_at:
-        raise Problem(f"The test card was not taken by {card.push_problem}")
+        _wait_until_taken(client, channel, client.send_test_card(name))
     say(f"{name} took the test card.")
 
 
@@ -135,21 +132,26 @@ def _print_code(link: str) -> None:
         segno.make_qr(link).terminal(compact=True, border=2)
 
 
-def _once_tried(client: Client, card_id: str) -> Card | None:
-    give_up = time.monotonic() + TEST_PATIENCE_SECONDS
+def _wait_until_taken(client: Client, before: Channel, card_id: str) -> None:
+    """The card's own `received_at` proves nothing: an open tab or a terminal sets it too."""
+    name, give_up = before.channel, time.monotonic() + TEST_PATIENCE_SECONDS
     while time.monotonic() < give_up:
         try:
             card = client.card(card_id)
-            if card.received_at or card.push_problem:
-                return card
         except ClientError as error:
             if error.status != 404:  # The card is still on its way through the rails.
                 raise
+        else:
+            if card.push_problem:
+                raise Problem(f"The test card was not taken by {card.push_problem}")
+            taken = {each.channel: each.taken_at for each in client.channels()}
+            if card.received_at and taken.get(name, before.taken_at) != before.taken_at:
+                return
         time.sleep(0.2)
-    return None
+    raise Problem(f"{name} has not been tried yet. `crosspoll channel list` shows its state.")
 
 
-def _health(channel: Channel) -> str:
+def _health(channel: Channel, zone: ZoneInfo) -> str:
     if channel.problem:
         return f"{'gone' if channel.gone else 'failing'}: {channel.problem}"
-    return f"last used {when(channel.taken_at, None)}" if channel.taken_at else "not used yet"
+    return f"last used {when(channel.taken_at, zone)}" if channel.taken_at else "not used yet"
