@@ -69,6 +69,14 @@ def spoken(delivery: Delivery) -> Delivery:
     return delivery.model_copy(update={"title": title, "body": brief})
 
 
+def own_title(delivery: Delivery) -> str:
+    """Empty if it only repeats the text, as that of a card which was given none does."""
+    title = _cut(one_line(delivery.title), TITLE)
+    first_line = one_line(delivery.body.strip().partition("\n")[0])
+    is_its_start = title.endswith("…") and first_line.startswith(title.removesuffix("…"))
+    return "" if is_its_start or title == first_line else title
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

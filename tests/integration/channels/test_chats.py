@@ -63,9 +63,14 @@ async def test_a_meetings_title_stays_text_in_discord(courier, discord):
 @pytest.mark.parametrize("filler", ["*", "🎉"])
 async def test_a_long_card_fits_discord_with_what_it_runs_and_its_link(courier, discord, filler):
     courier.configure(public_url=PUBLIC)
-    await courier.push(title=filler * 200, body=f"{filler * 4_000}\nRuns: remind")
+    await courier.push(title=f"A {filler * 200}", body=f"{filler * 4_000}\nRuns: remind")
     [message] = discord.messages.values()
     assert f"…\nRuns: remind\n[Answer](<{PUBLIC}/v1/answers/" in message["content"]
+
+
+async def test_a_chat_is_not_told_the_same_words_twice(courier, discord):
+    await courier.push(title="Stretch?", body="Stretch?")
+    assert [message["content"] for message in discord.messages.values()] == ["Stretch?"]
 
 
 async def test_discords_own_pause_is_honoured(courier, discord):
@@ -119,7 +124,7 @@ async def test_visionclaw_queues_a_quoted_brief_that_nobody_hears_yet(courier):
 async def test_apprise_sends_plain_text_that_mentions_nobody(courier, receiver, apprise_url):
     courier.configure(public_url=PUBLIC)
     assert (await courier.pair("apprise", url=apprise_url)).label == "JSON"
-    assert (await courier.push(title=HOSTILE, body=HOSTILE)).outcome == "taken"
+    assert (await courier.push(title=f"On {HOSTILE}", body=HOSTILE)).outcome == "taken"
     sent = receiver.requests[0].json
     assert sent["message"].replace("\u200b", "").startswith(f"{HOSTILE}\nAnswer: {PUBLIC}/v1/")
     assert not re.search(r"@everyone|<@1>", sent["title"] + sent["message"])

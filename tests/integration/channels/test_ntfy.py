@@ -60,16 +60,25 @@ async def test_a_repeat_replaces_an_update_is_quiet_and_a_withdrawal_clears(cour
 
 @pytest.mark.parametrize("title", [HOSTILE, "=?UTF-8?B?SGk=?= {{.x}} \\n"])
 async def test_a_meetings_title_stays_text(courier, phone, title):
-    await courier.push(title=title, body=title, url="javascript:alert(1)")
+    await courier.push(title=title, body=f"{title} is at 10.", url="javascript:alert(1)")
     [shown] = phone.notifications()
-    assert (shown["title"], shown["message"]) == (" ".join(title.split()), title)
+    assert (shown["title"], shown["message"]) == (" ".join(title.split()), f"{title} is at 10.")
     assert not shown.keys() & {"content_type", "click", "attachment"}
+
+
+@pytest.mark.parametrize("title", ["Start a pomodoro?", "Start a…"])
+async def test_a_title_that_only_repeats_the_text_is_not_shown(courier, phone, title):
+    await courier.push(title=title, body="Start a pomodoro?\nRuns: set_timer")
+    [shown] = phone.notifications()
+    assert shown["title"] == "crosspoll"
 
 
 @pytest.mark.parametrize("filler", ["会", "<", "word "])
 async def test_a_long_card_fits_a_push_with_all_that_it_runs(courier, phone, filler):
     link = f"http://127.0.0.1/{'x' * 900}"
-    await courier.push(title=filler * 200, body=f"{filler * 4_000}\nRuns: set_timer", url=link)
+    await courier.push(
+        title=f"A {filler * 200}", body=f"{filler * 4_000}\nRuns: set_timer", url=link
+    )
     [shown] = phone.notifications()
     assert shown["message"].endswith("…\nRuns: set_timer")
     assert len(json.dumps(shown, ensure_ascii=False).encode()) < 4_000

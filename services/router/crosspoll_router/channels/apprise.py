@@ -13,7 +13,7 @@ from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.chat_text import without_mentions
 from crosspoll_router.channels.options import Options
 from crosspoll_router.channels.refusals import Refused
-from crosspoll_router.wording import fitted
+from crosspoll_router.wording import fitted, own_title
 
 # Both log URLs, which here are passwords.
 logging.getLogger("apprise").disabled = True
@@ -41,7 +41,7 @@ def _notify(options: AppriseOptions, errand: Errand) -> None:
     link = f"\nAnswer: {errand.answer_url}" if errand.answer_url else ""
     if len(link) > service.body_maxlen // 2:
         link = ""
-    title = without_mentions(fitted(errand.delivery, service.body_maxlen).title)
+    title = without_mentions(own_title(errand.delivery))
     # A service with no titles puts it in the body.
     room = service.body_maxlen - len(link) - (0 if service.title_maxlen else len(title) + 2)
     body = fitted(errand.delivery, room, lambda text: len(without_mentions(text))).body

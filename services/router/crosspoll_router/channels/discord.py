@@ -10,7 +10,7 @@ from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.chat_text import escaped
 from crosspoll_router.channels.options import Address, Options, host_of
 from crosspoll_router.channels.refusals import Busy, Refused, checked, fields_of
-from crosspoll_router.wording import fitted
+from crosspoll_router.wording import fitted, own_title
 
 CONTENT_CHARACTERS = 2_000
 NO_PREVIEWS = 4
@@ -66,7 +66,7 @@ def _checked(response: httpx.Response) -> httpx.Response:
 
 
 def _message(errand: Errand) -> dict[str, object]:
-    title = fitted(errand.delivery, CONTENT_CHARACTERS).title
+    title = own_title(errand.delivery)
     heading = f"**{escaped(title)}**\n" if title else ""
     link = f"\n[Answer](<{errand.answer_url}>)" if errand.answer_url else ""
     room = CONTENT_CHARACTERS - _length(heading + link)

@@ -15,13 +15,14 @@ from crosspoll_events.cards import Delivery
 from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.options import Address, Options, Token, bearer, host_of, under
 from crosspoll_router.channels.refusals import Busy, Refused, checked, fields_of
-from crosspoll_router.wording import fitted
+from crosspoll_router.wording import fitted, own_title
 
 # Apple and Google carry 4,000 bytes, of which ntfy needs some. Past that it cuts the text's end.
 MESSAGE_BYTES = 3_400
 CLICK_BYTES = 1_000
 QUIET, USUAL, URGENT = 2, 3, 4
 DAILY_QUOTA_SPENT = 42908
+UNTITLED = "crosspoll"  # With no title, the app would show the topic, which is a password.
 
 
 def _without_password(server: SecretStr) -> SecretStr:
@@ -102,7 +103,7 @@ async def _publish(
         return {
             "topic": options.topic,
             "sequence_id": sequence_id,
-            "title": _literal(delivery.title),
+            "title": _literal(own_title(errand.delivery) or UNTITLED),
             "priority": priority,
             "click": delivery.url if _is_clickable(delivery.url) else "",
             "actions": _buttons(options, errand, delivery),

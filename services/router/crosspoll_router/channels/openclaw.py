@@ -11,7 +11,7 @@ from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.chat_text import defused, escaped
 from crosspoll_router.channels.options import Address, Options, Token, bearer, host_of, under
 from crosspoll_router.channels.refusals import Refused, checked, fields_of
-from crosspoll_router.wording import fitted, one_line
+from crosspoll_router.wording import fitted, one_line, own_title
 
 # Chats split a longer message, and the later parts would lack the mark.
 BODY_CHARACTERS = 1_300
@@ -50,7 +50,7 @@ async def send(options: OpenClawOptions, errand: Errand) -> None:
 def _text(errand: Errand) -> str:
     """One line, so that no part of it stands apart from the mark."""
     delivery = fitted(errand.delivery, BODY_CHARACTERS, lambda text: len(_inert(text)))
-    words = _inert(": ".join(filter(None, (delivery.title, delivery.body))))
+    words = _inert(": ".join(filter(None, (own_title(errand.delivery), delivery.body))))
     return f"{OWN_MARK} {words}" + (f" Answer: <{errand.answer_url}>" if errand.answer_url else "")
 
 
