@@ -95,6 +95,18 @@ def test_a_card_is_seen_only_once_it_is_on_the_screen(visitor, client, stack):
     wait_for(lambda: client.card(card_id).seen_at)
 
 
+def test_a_card_that_was_seen_before_is_reported_as_seen_again(visitor, client):
+    visitor.go_to("Mutes")
+    card_id = propose(client, "Look again")
+    wait_for(client.cards)
+    client.seen(card_id)
+    wait_for(lambda: client.card(card_id).seen_at)
+    visitor.page.reload()
+
+    with visitor.page.expect_response("**/seen"):
+        visitor.go_to("Today")
+
+
 def test_an_expired_card_leaves_by_itself(new_visitor, client):
     visitor = new_visitor()
     visitor.page.clock.install()

@@ -6,20 +6,18 @@ import { api, route } from "./api.js";
 const GLANCE_MS = 500;
 const GLANCES = 2;
 
-const reported = new Set();
-
-/** Watches `element` until the card has been seen, or the element is gone. */
+/**
+ * Watches `element` until the card has been seen, or the element is gone. An earlier sighting does
+ * not count, since a card that was put off comes back with its fallbacks.
+ */
 export function reportWhenSeen(card, element) {
-  if (card.seenAt || reported.has(card.id)) return;
   let glances = 0;
-  let wasShown = false;
   const timer = setInterval(async () => {
-    if (reported.has(card.id) || (wasShown && !element.isConnected)) return clearInterval(timer);
-    wasShown = element.isConnected;
+    if (!element.isConnected) return clearInterval(timer);
     glances = isOnScreen(element) ? glances + 1 : 0;
     if (glances !== GLANCES) return;
     await api.post(route`/cards/${card.id}/seen`).then(
-      () => reported.add(card.id),
+      () => clearInterval(timer),
       () => (glances = 0),
     );
   }, GLANCE_MS);
