@@ -107,6 +107,16 @@ def test_a_card_that_was_seen_before_is_reported_as_seen_again(visitor, client):
         visitor.go_to("Today")
 
 
+def test_an_edit_says_so_if_the_card_was_answered_meanwhile(visitor, client):
+    card_id = propose(client, "Nap")
+    press(visitor.card(), "Edit")
+    client.answer(card_id, "accept")
+    expect(visitor.page).to_have_title("Today · crosspoll")
+
+    press(visitor.sheet, "Save")
+    expect(visitor.page.get_by_text("It had been answered already")).to_be_visible()
+
+
 def test_an_expired_card_leaves_by_itself(new_visitor, client):
     visitor = new_visitor()
     visitor.page.clock.install()

@@ -21,6 +21,7 @@ const REASONS = [
   ["Wrong information", "wrong_info"],
   ["Never again", "never_again"],
 ];
+const TOO_LATE = "It had been answered already.";
 
 /** Changes when the card would look different. */
 export const cardKey = ({ id, title, prediction, url, tier, runs }) =>
@@ -72,8 +73,9 @@ async function accept(card) {
 }
 
 async function putOff(card) {
-  const { snoozedUntil } = await cards.answer(card, { answer: "later" });
-  notify(snoozedUntil ? `Put off until ${clock(snoozedUntil)}.` : "Put off.");
+  const { snoozedUntil, respondedAt } = await cards.answer(card, { answer: "later" });
+  if (respondedAt) notify(TOO_LATE);
+  else notify(snoozedUntil ? `Put off until ${clock(snoozedUntil)}.` : "Put off.");
 }
 
 async function dismiss(card) {
@@ -116,6 +118,7 @@ async function edit(card) {
     ),
   );
   if (!text) return;
-  await cards.answer(card, { answer: "edit", text });
-  notify("Saved.");
+  if (cards.get(card.id)?.respondedAt) return notify(TOO_LATE);
+  const { status } = await cards.answer(card, { answer: "edit", text });
+  notify(status === "rejected" ? TOO_LATE : "Saved.");
 }
