@@ -8,6 +8,7 @@ from crosspoll_cli.commands.browser import sign_in_link
 from crosspoll_events.predictions import Action
 from tests.browser.driving import press, propose
 from tests.support.calendars import calendar, meeting
+from tests.support.outside import Outside
 from tests.support.stack import wait_for
 
 TIMER = Action(type="execute", payload={"command": "set_timer", "args": {"minutes": 90}})
@@ -139,6 +140,21 @@ def test_a_card_that_no_device_took_is_shown_as_having_reached_nobody(new_visito
     visitor = new_visitor()
     visitor.page.goto(sign_in_link(client))
     expect(visitor.row("Stand-up")).to_contain_text("Reached nobody")
+
+
+def test_a_failed_push_is_shown_though_an_unwatched_tab_took_the_card(visitor, client):
+    visitor.go_to("Mutes")
+    with Outside() as nothing:
+        client.add_channel("webhook", {"url": nothing.url}, carries="all")
+        start = datetime.now(UTC) + timedelta(minutes=10)
+        source = client.upload_source("work.ics", calendar(meeting("Stand-up", start)))
+        wait_for(lambda: [c for c in client.cards() if c.received_at and c.push_problem])
+    client.remove_source(source.id)
+    wait_for(lambda: client.cards()[0].status == "expired")
+    expect(visitor.page).to_have_title("Mutes · crosspoll")
+
+    visitor.go_to("Today")
+    expect(visitor.row("Stand-up")).to_contain_text("answered 404")
 
 
 def test_markup_mentions_and_line_breaks_stay_text(visitor, client):

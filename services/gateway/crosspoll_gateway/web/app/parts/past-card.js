@@ -26,13 +26,16 @@ export function pastCard(card) {
     details: [
       hint(tag(status, tone), " ", capital(when(card.deliveredAt))),
       card.result && result(card.result),
-      reachedNobody(card) && problem(card.pushProblem && sentence(card.pushProblem)),
+      // Even if it was received: a hidden tab or the terminal of `up` takes every card.
+      wentUnnoticed(card) && problem(card.pushProblem && sentence(card.pushProblem)),
     ],
     controls: whyButton(card, card.title),
   });
 }
 
-const reachedNobody = (card) => !card.receivedAt && !card.seenAt && !card.respondedAt;
+const wentUnnoticed = (card) => !card.seenAt && !card.respondedAt;
+
+const reachedNobody = (card) => !card.receivedAt && wentUnnoticed(card);
 
 function statusOf(card) {
   const { status, reason, snoozedUntil, expiresAt, seenAt } = card;

@@ -4,7 +4,7 @@ import { api } from "../lib/api.js";
 import { cards } from "../lib/cards.js";
 import { fill, h, keyedList } from "../lib/dom.js";
 import { whileVisible } from "../lib/time.js";
-import { channelName } from "../lib/words.js";
+import { channelName, sentence } from "../lib/words.js";
 import { cardKey, liveCard } from "./card.js";
 import { hint, problem } from "./lists.js";
 
@@ -18,7 +18,8 @@ export async function testCard({ channel, signal, onAnswered }) {
   const show = () => {
     const card = cards.get(id);
     showCards(card && cards.isLive(card) ? [card] : []);
-    const next = h("div", progress(card, channel), problem(card?.pushProblem));
+    const trouble = card?.pushProblem && sentence(card.pushProblem);
+    const next = h("div", progress(card, channel), problem(trouble));
     if (next.textContent !== status.textContent) fill(status, ...next.children);
     if (card?.respondedAt) onAnswered?.();
   };
@@ -37,5 +38,6 @@ function progress(card, channel) {
     return [h("p.success", "You answered it."), doubt];
   }
   if (!cards.isLive(card)) return h("p", "It is no longer waiting.");
+  if (card.pushProblem) return h("p", "A try at sending it failed.");
   return h("p", channel ? `Sent to ${channelName(channel)}. Answer it there, or here.` : "Sent.");
 }
