@@ -98,6 +98,7 @@ def test_phones_and_devices_are_added_tested_and_revoked(visitor, client):
 
     press(page, "Pair a phone")
     press(sheet, "Done")
+    expect(page.get_by_role("button", name="Pair the phone again")).to_be_visible()
     press(visitor.row("ntfy"), "Test")
     press(sheet, "It works")
     expect(sheet).to_contain_text("You answered it")

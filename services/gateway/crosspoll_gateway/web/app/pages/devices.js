@@ -19,7 +19,11 @@ export async function render({ reload }) {
       channels.length
         ? list(channels.map((channel) => channelRow(channel, reload)))
         : empty("No phone is paired", "Until one is, cards wait for you to look here."),
-      buttons(button("Pair a phone", () => pair(channels).then(reload), { kind: "primary" })),
+      buttons(
+        channels.some(isPhone)
+          ? button("Pair the phone again", () => pairAgain().then(reload))
+          : button("Pair a phone", () => pair().then(reload), { kind: "primary" }),
+      ),
       hint("For Discord, webhooks and the rest, see ", h("code", "crosspoll channel --help"), "."),
     ),
     section(
@@ -52,7 +56,7 @@ function channelRow(
     title: name,
     status: (gone || trouble) && tag(gone ? "Pair it again" : "Failing", "bad"),
     details: [
-      hint(dotted(kind, label, takenAt ? `last took a card ${when(takenAt)}` : "no card yet")),
+      hint(dotted(kind, label, takenAt ? `last used ${when(takenAt)}` : "not used yet")),
       problem(trouble && sentence(trouble)),
     ],
     controls: [
@@ -75,12 +79,11 @@ function deviceRow({ name, channel, addedAt }, reload) {
   });
 }
 
-async function pair(channels) {
-  const isFirst = !channels.some(isPhone);
+const pair = async () => shown("Pair your phone", await pairPhone());
+
+async function pairAgain() {
   const consequence = "The phone that is paired now will get no more cards.";
-  if (isFirst || (await confirmed("Pair again?", consequence, "Pair again"))) {
-    await shown("Pair your phone", await pairPhone());
-  }
+  if (await confirmed("Pair again?", consequence, "Pair again")) await pair();
 }
 
 async function test(channel) {

@@ -9,9 +9,9 @@ import { complain, notify } from "../parts/notices.js";
 // Heading, then key: its label, and perhaps a hint.
 const COMMON = {
   You: {
-    enabled: ["Send cards", "Off, everything is held back."],
+    enabled: ["Send cards", "While this is off, everything is held back."],
     timezone: ["Time zone"],
-    email: ["Email addresses", "They say which invitations you accepted."],
+    email: ["Email addresses", "To see which invitations you accepted."],
   },
   "Quiet hours": {
     "delivery.quiet_hours.enabled": ["Keep quiet hours"],

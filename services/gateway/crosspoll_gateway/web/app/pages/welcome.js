@@ -55,7 +55,7 @@ async function you(next) {
     autocomplete: "email",
     value: values.email.join(","),
   });
-  const why = "It tells which invitations you accepted. No mail is sent.";
+  const why = "To see which invitations you accepted. No mail is sent.";
   const save = ({ email }) => api.patch("/settings", { values: { email } }).then(next);
   return [
     h("p", "Your time zone is ", h("strong", person.timezone), ". You can change it in Settings."),

@@ -13,6 +13,7 @@ const WHERE = {
   iCloud: "In Calendar: share the calendar, switch on Public Calendar, and copy the link.",
   Others: "Look for “subscribe”, “publish” or “export”, and a link or file that ends in .ics.",
 };
+const KEPT_LOCAL = "Only a model that you run yourself may read it.";
 
 export const sourceName = ({ title, label }) => title || label;
 
@@ -39,7 +40,7 @@ export function addSourceForm(onAdded, beside) {
     field("Calendar link", link, "It is kept in sync, and stored encrypted."),
     disclosure("Where do I find the link?", h("dl", places)),
     field("Or a file", upload, "An .ics, a zip of them or a todo.txt. A file is read once."),
-    h("ul", { role: "list" }, option("Keep from hosted models", keepLocal)),
+    h("ul", { role: "list" }, option("Keep from hosted models", keepLocal, KEPT_LOCAL)),
   ];
   const save = async (values) => {
     const source = await add(values);
