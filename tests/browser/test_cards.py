@@ -148,7 +148,7 @@ def test_a_failed_push_is_shown_though_an_unwatched_tab_took_the_card(visitor, c
         client.add_channel("webhook", {"url": nothing.url}, carries="all")
         start = datetime.now(UTC) + timedelta(minutes=10)
         source = client.upload_source("work.ics", calendar(meeting("Stand-up", start)))
-        wait_for(lambda: [c for c in client.cards() if c.received_at and c.push_problem])
+        wait_for(lambda: [c for c in client.cards() if c.push_problem])
     client.remove_source(source.id)
     wait_for(lambda: client.cards()[0].status == "expired")
     expect(visitor.page).to_have_title("Mutes · crosspoll")

@@ -23,6 +23,8 @@ class ActionRequested(Event):
     command: str
     arguments: dict[str, Any] = Field(default_factory=dict)
     unasked: bool = False
+    report_to: str = ""
+    """The paired channel that the card last went to, where the answer is likely to be from."""
     run_by: AwareDatetime
     """Any later, and it is not what the person agreed to."""
 

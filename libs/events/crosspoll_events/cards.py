@@ -55,6 +55,8 @@ class DeliveryRequested(Event):
     fallbacks: tuple[Target, ...] = ()
     """Where to try next, in order, if no device acknowledges it."""
     is_fallback: bool = False
+    earlier_channels: tuple[str, ...] = ()
+    """For a fallback, where the card has been already."""
     send_by: AwareDatetime
 
 

@@ -41,8 +41,10 @@ def asking(card: Card) -> HTMLResponse:
         for answer, label in labels.items()
     )
     runs = f"<p>Runs: <code>{escape(card.runs)}</code></p>" if card.runs else ""
+    repeats = card.prediction.startswith(card.title.removesuffix("…"))
+    heading = "crosspoll" if repeats else card.title
     return _page(
-        f"<h1>{escape(card.title or 'crosspoll')}</h1><p>{escape(card.prediction)}</p>{runs}"
+        f"<h1>{escape(heading)}</h1><p>{escape(card.prediction)}</p>{runs}"
         f'<form method="post">{buttons}</form>'
     )
 

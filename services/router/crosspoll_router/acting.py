@@ -15,6 +15,7 @@ from crosspoll_events.channels import ChannelPaired, TestCardRequested
 from crosspoll_events.envelope import Envelope, Event, derived_id
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action, Prediction
+from crosspoll_router import pushing
 from crosspoll_router.composing import compose
 from crosspoll_router.state import Card, RouterState, Run, SetAlarm
 
@@ -76,15 +77,20 @@ def may_run_unasked(state: RouterState, card: Card) -> bool:
     return command in state.allowed and command in state.approved and not lead.requested
 
 
-def start(card: Card, agreed_at: datetime, *, unasked: bool = False) -> Iterator[ActionRequested]:
-    whole = compose(card.id, card.predictions)
+def start(
+    state: RouterState, card: Card, agreed_at: datetime, *, unasked: bool = False
+) -> Iterator[ActionRequested]:
+    whole, paired = compose(card.id, card.predictions), pushing.paired(state)
+    is_undo = whole.rule in (RESULT, UNASKED)
+    pushed_to = [each.channel for each in card.sent_to if paired.get(each.channel) == "routed"]
     if call := whole.action.call():
         yield ActionRequested(
             card_id=card.id,
-            title=whole.title,
+            title=f"Undo {whole.title.partition(': ')[2]}" if is_undo else whole.title,
             command=call[0],
             arguments=call[1],
             unasked=unasked,
+            report_to=pushed_to[-1] if pushed_to else "",
             run_by=agreed_at + RUNS_WITHIN if agreed_at < card.expires_at else card.expires_at,
         )
 
@@ -112,6 +118,7 @@ def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[
             if request.unasked
             else "You accepted a card, and this is what came of it.",
             "topic_key": f"{rule}:{request.command}",
+            "channel": request.report_to,
         }
     )
     yield CardRaised(prediction=news)

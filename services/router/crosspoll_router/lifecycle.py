@@ -43,7 +43,7 @@ def deliver(
         yield CardRevised(card_id=card.id, predictions=predictions)
         card = replace(card, predictions=predictions)
     if acting.may_run_unasked(state, card) and now < approval.send_by:
-        yield from acting.start(card, now, unasked=True)
+        yield from acting.start(state, card, now, unasked=True)
         yield _closed(replace(card, delivered_at=now), "auto_executed")
         return
     way = _route(state, predictions[0])
@@ -79,7 +79,7 @@ def answer(
         if now < card.expires_at + LATE_ANSWERS_FOR:
             yield from _tell_devices(card, "withdraw")
             if said.answer == "accept":  # Before it closes, and is forgotten.
-                yield from acting.start(card, said_at)
+                yield from acting.start(state, card, said_at)
             yield _closed(card, OUTCOMES[said.answer], said)
     elif card.phase == "showing":
         # Put off to beyond its end, it comes back just before; unless that is now, or past.
@@ -105,6 +105,7 @@ def advance(card: Card, now: datetime) -> Iterator[Event]:
             targets=card.fallbacks[:1],
             fallbacks=card.fallbacks[1:],
             is_fallback=True,
+            earlier_channels=tuple(target.channel for target in card.sent_to),
             send_by=min(card.next_step_at + FALLBACK_LASTS, card.expires_at),
         )
 

@@ -72,12 +72,15 @@ def _held_back(event: Envelope[PredictionHeld | PredictionSuppressed]) -> Iterat
 
 def _requested(event: Envelope[DeliveryRequested]) -> Iterator[Change]:
     data = event.data
-    if data.delivery.kind == "card" and not data.is_fallback:
+    channels = [*data.earlier_channels, *(target.channel for target in data.targets)]
+    if data.is_fallback:
+        yield CARDS.patch(data.delivery.card_id, channels=channels)
+    elif data.delivery.kind == "card":
         yield CARDS.patch(
             data.delivery.card_id,
             stage="open",
             attempt=data.attempt,
-            channels=[target.channel for target in data.targets],
+            channels=channels,
             snoozed_until=None,
             reason=None,
             explanation=None,
@@ -95,7 +98,8 @@ def _lapsed(event: Envelope[DeliveryLapsed]) -> Iterator[Change]:
 
 
 def _received(event: Envelope[CardReceived]) -> Iterator[Change]:
-    yield CARDS.patch(event.data.card_id, received_at=event.time)
+    if not event.data.unattended:
+        yield CARDS.patch(event.data.card_id, received_at=event.time)
 
 
 def _seen(event: Envelope[CardSeen]) -> Iterator[Change]:
@@ -134,8 +138,8 @@ def _closed(event: Envelope[CardClosed]) -> Iterator[Change]:
 def _pushed(event: Envelope[PushEnded]) -> Iterator[Change]:
     data = event.data
     if data.kind == "card" and data.outcome == "taken":
-        yield CARDS.patch(data.card_id, received_at=event.time)
-    elif data.kind == "card":
+        yield CARDS.patch(data.card_id, received_at=event.time, push_problem=None)
+    elif data.kind == "card" and data.outcome != "lapsed":  # That would hide why it was late.
         yield CARDS.patch(data.card_id, push_problem=f"{data.channel}: {data.problem}")
 
 

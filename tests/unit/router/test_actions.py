@@ -186,3 +186,15 @@ def test_a_reminder_that_is_put_off_in_quiet_hours_comes_back_when_asked(world):
     world.answer(reminder.id, "later", snooze_min=30).wait(hours=1)
 
     assert world.cards()[-1].delivered_at == noon_plus(minutes=721)
+
+
+def test_the_result_and_its_undoing_follow_the_card_to_the_phone_at_once(world):
+    card = world.pair("phone").propose(action=TIMER)
+    world.wait(seconds=40).answer(card)
+    world.answer(world.cards()[-1].id)
+
+    assert [(card.title, card.channels) for card in world.cards()] == [
+        ("Card a", ("acc", "phone")),
+        ("Done: Card a", ("phone",)),
+        ("Done: Undo Card a", ("phone",)),
+    ]

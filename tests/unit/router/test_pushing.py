@@ -176,3 +176,10 @@ def test_a_card_always_has_somewhere_to_go_and_each_channel_once(
             assert (channel in first) == (channel in everywhere) == (carries == "all")
         elif channel != "visionclaw":  # Its queue is only of use on the way.
             assert channel in everywhere
+
+
+def test_a_card_that_only_an_unwatched_screen_took_has_reached_nobody():
+    world = World()
+    world.tell(CardReceived(card_id=world.propose(), channel="acc", unattended=True))
+
+    assert world.cards()[0].received_at is None

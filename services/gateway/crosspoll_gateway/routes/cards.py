@@ -137,7 +137,8 @@ async def explain_card(caller: Signed, row: OwnCard) -> Explanation:
 async def mark_seen(caller: OnDevice, row: OwnCard, sighting: Sighting | None = None) -> None:
     if row["stage"] not in ("open", "snoozed"):
         return
-    if not row["seen_at"]:
+    seen_at = row["seen_at"]
+    if not seen_at or seen_at < (row["delivered_at"] or seen_at):  # It may have come back since.
         await _submit_about(caller, row, CardSeen(card_id=row["id"]))
     if sighting and sighting.asked_why:
         await _submit_about(caller, row, CardQuestioned(card_id=row["id"]))
