@@ -80,8 +80,7 @@ def test_never_again_mutes_a_topic_until_it_is_undone(visitor, client):
 def test_a_card_is_seen_only_once_it_is_on_the_screen(visitor, client, stack):
     visitor.go_to("Mutes")
     card_id = propose(client, "Look at me")
-    wait_for(lambda: client.cards() and client.card(card_id).received_at)
-    [receipt] = stack.events("card_received", user=client.me().user)
+    [receipt] = wait_for(lambda: stack.events("card_received", user=client.me().user))
     assert receipt["data"]["unattended"]
 
     visitor.page.clock.install()

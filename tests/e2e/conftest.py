@@ -21,6 +21,8 @@ ANY_HOUR = {
     "CROSSPOLL_RULES__MORNING_BRIEF": "off",
     "CROSSPOLL_RULES__EARLY_START": "off",
 }
+# After a restore or the loss of Postgres, a stack waits for the length of one lease.
+SHORT_LEASE = {"CROSSPOLL_LEASE_SECONDS": "4"}
 _numbers = itertools.count(1)
 
 
@@ -63,7 +65,7 @@ def stack(tmp_path_factory, outside):
 
 @pytest.fixture
 def own_stack(tmp_path):
-    with Stack(tmp_path / "data", **ANY_HOUR) as running:
+    with Stack(tmp_path / "data", **ANY_HOUR, **SHORT_LEASE) as running:
         yield running
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from crosspoll_client import Proposal
 from crosspoll_common import clock
-from tests.e2e.conftest import ANY_HOUR
+from tests.e2e.conftest import ANY_HOUR, SHORT_LEASE
 from tests.support.calendars import calendar, meeting
 from tests.support.stack import Stack, wait_for
 
@@ -34,7 +34,7 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def fresh(tmp_path):
-    return Stack(tmp_path / "data", **ANY_HOUR)
+    return Stack(tmp_path / "data", **ANY_HOUR, **SHORT_LEASE)
 
 
 def test_a_restored_stack_is_whole_and_sends_nothing_again(original, fresh):

@@ -15,7 +15,7 @@ from redis import Redis
 from crosspoll_cli.stack import saved_addresses
 from crosspoll_client import Proposal
 from crosspoll_common import clock
-from tests.e2e.conftest import ANY_HOUR
+from tests.e2e.conftest import ANY_HOUR, SHORT_LEASE
 from tests.e2e.test_people import refusal
 from tests.integration.runtime.traces import in_files, in_postgres
 from tests.support.calendars import calendar, meeting
@@ -74,7 +74,7 @@ def stack_in(folder):
     return Stack(
         folder,
         **ANY_HOUR,
-        CROSSPOLL_LEASE_SECONDS="3",
+        **SHORT_LEASE,
         CROSSPOLL_CEILINGS__SAFETY__MAX_PER_DAY="20",
     )
 

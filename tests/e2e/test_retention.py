@@ -19,6 +19,7 @@ from crosspoll_events.predictions import PredictionProposed
 from crosspoll_events.settings_text import checked, resolve
 from crosspoll_events.sources import SourceRemoved
 from crosspoll_events.subjects import event_subject
+from tests.e2e.conftest import SHORT_LEASE
 from tests.e2e.test_operating import publish
 from tests.support.calendars import calendar, meeting
 from tests.support.stack import Stack, wait_for
@@ -67,7 +68,7 @@ def a_long_life(now):
 def aged(tmp_path):
     lines = [as_line(exported(record)) for record in a_long_life(clock.now()).log]
     (tmp_path / "life.jsonl").write_bytes(b"\n".join(lines))
-    stack = Stack(tmp_path / "data")
+    stack = Stack(tmp_path / "data", **SHORT_LEASE)
     stack.run("events", "import", tmp_path / "life.jsonl")
     with stack:
         wait_for(lambda: stack.events("retention_applied"))  # Nobody asked for it.

@@ -27,4 +27,4 @@ async def read(
             may_use_host=trusted,
             **rest,
         )
-        return await connector.read(connector.parse(options), errand)
+        return await connector.read(connector.options.parse(options), errand)

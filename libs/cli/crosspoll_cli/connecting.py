@@ -8,7 +8,6 @@ from typing import Any, get_args
 import typer
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
-from pydantic_core import to_jsonable_python
 
 from crosspoll_cli.folder import Folder
 from crosspoll_collector.connectors import Connector, Options
@@ -34,27 +33,11 @@ def gather(connector: Connector[Any], typed: Mapping[str, str]) -> Options:
             if field.is_required() and name not in given:
                 typer.echo(field.description or "", err=True)
                 given[name] = typer.prompt(name, hide_input=_is_secret(field), err=True)
-    options: Options = connector.parse(given)
+    options: Options = connector.options.parse(given)
     if connector.sign_in:
         config = load_config(Folder.current().config_file(None))
         options = connector.sign_in(options, config, Terminal())
     return options
-
-
-def as_text(options: Options) -> dict[str, str]:
-    """As they would be typed, secrets and all. The rest is left to the connector's defaults."""
-    return {
-        name: _text(value)
-        for name, value in options
-        if name in options.model_fields_set and value is not None
-    }
-
-
-def _text(value: object) -> str:
-    if isinstance(value, SecretStr):
-        return value.get_secret_value()
-    plain = to_jsonable_python(value)
-    return ",".join(map(str, plain)) if isinstance(plain, list) else str(plain)
 
 
 def _is_secret(field: FieldInfo) -> bool:

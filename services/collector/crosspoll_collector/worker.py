@@ -67,7 +67,7 @@ class SourceReader:
             may_use_host=address.trusted and config.local_files,
             near=sync.near,
         )
-        reading = await connector.read(connector.parse(options), errand)
+        reading = await connector.read(connector.options.parse(options), errand)
         return sync.report(reading, now, connector.cadence)
 
     async def _read(self, user: str, sync: Sync) -> Event:

@@ -174,7 +174,7 @@ async def test_a_server_that_speaks_no_caldav_is_explained(nextcloud, reply, wor
 
 def test_a_new_password_is_the_same_source_and_another_account_or_calendar_is_not():
     def identity(**options):
-        return CONNECTOR.identity(CONNECTOR.parse(SIGN_IN | options))
+        return CONNECTOR.identity(CONNECTOR.options.parse(SIGN_IN | options))
 
     assert identity() == identity(password="new", url="caldav.icloud.com")
     assert len({identity(), identity(username="bob"), identity(calendar="Work")}) == 3

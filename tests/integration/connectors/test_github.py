@@ -129,7 +129,7 @@ async def test_a_private_enterprise_server_needs_the_permission(github):
 
 def test_a_new_token_is_the_same_source_and_another_name_or_server_is_not():
     def identity(**options):
-        return CONNECTOR.identity(CONNECTOR.parse({"token": "old"} | options))
+        return CONNECTOR.identity(CONNECTOR.options.parse({"token": "old"} | options))
 
     assert identity() == identity(token="new", teams=False) == identity(url="github.com")
     assert len({identity(), identity(name="Work"), identity(url="git.example.com")}) == 3
@@ -141,5 +141,5 @@ def test_a_new_token_is_the_same_source_and_another_name_or_server_is_not():
 )
 def test_a_mistyped_option_is_refused_without_being_repeated(options):
     with pytest.raises(Problem) as raised:
-        CONNECTOR.parse({"token": "good"} | options)
+        CONNECTOR.options.parse({"token": "good"} | options)
     assert "s3cret" not in str(raised.value)

@@ -227,7 +227,7 @@ async def test_a_failure_is_explained_without_a_secret(google, options, replies,
 def test_a_new_consent_is_the_same_source_and_another_calendar_or_name_is_not():
     def identity(**options):
         given = {"client_id": "a", "client_secret": "b"} | options
-        return CONNECTOR.identity(CONNECTOR.parse(given))
+        return CONNECTOR.identity(CONNECTOR.options.parse(given))
 
     assert identity() == identity(refresh_token="new", client_id="other")
     assert len({identity(), identity(name="Work"), identity(calendar="team")}) == 3

@@ -14,7 +14,7 @@ def google():
 
 
 def sign_in(google, browser, refresh_token=""):
-    options = CONNECTOR.parse(google.options | {"refresh_token": refresh_token})
+    options = CONNECTOR.options.parse(google.options | {"refresh_token": refresh_token})
     completed = CONNECTOR.sign_in(options, Config(**google.config), browser)
     return completed.refresh_token.get_secret_value()
 

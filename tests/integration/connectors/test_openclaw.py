@@ -181,7 +181,7 @@ async def test_an_untrusted_account_reaches_neither_files_nor_a_local_gateway(ga
 )
 def test_options_that_cannot_work_are_refused(options, words):
     with pytest.raises(Problem, match=words):
-        CONNECTOR.parse(options)
+        CONNECTOR.options.parse(options)
 
 
 junk = st.none() | st.floats() | st.text(max_size=8) | st.lists(st.integers(), max_size=1)

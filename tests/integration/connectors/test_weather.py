@@ -82,7 +82,7 @@ async def test_without_a_place_it_says_how_to_give_one(meteo):
 @pytest.mark.parametrize("at", ["Berlin", "52.5", "95,10", "nan,1", "52,5,13,4"])
 def test_a_place_that_is_no_coordinates_is_refused(at):
     with pytest.raises(Problem, match="latitude and longitude"):
-        CONNECTOR.parse({"at": at})
+        CONNECTOR.options.parse({"at": at})
 
 
 @pytest.mark.parametrize(

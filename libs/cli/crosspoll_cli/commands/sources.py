@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 import typer
 
 from crosspoll_cli.arguments import assignments, validated
-from crosspoll_cli.connecting import as_text, gather
+from crosspoll_cli.connecting import gather
 from crosspoll_cli.connection import gateway, is_remote
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
 from crosspoll_client import Client, Source
@@ -145,7 +145,7 @@ def _connect(client: Client, kind: str, typed: dict[str, str], local_only: bool)
     connector = load_connector(kind)
     options = gather(connector, typed)
     key = connector.identity(options)
-    return client.connect_source(kind, as_text(options), key=key, local_only=local_only)
+    return client.connect_source(kind, options.as_text(), key=key, local_only=local_only)
 
 
 def _add_pushed(

@@ -1,32 +1,20 @@
 """What a connector is, and what it is given."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.metadata import entry_points
 from typing import Any, Generic, Protocol, TypeVar
 
 import httpx
-from pydantic import BaseModel, ConfigDict, ValidationError
 
 from crosspoll_collector.readers.reading import Reading, View
+from crosspoll_common import plugins
 from crosspoll_common.config import Config
-from crosspoll_common.errors import Problem
+from crosspoll_common.plugins import Options
 from crosspoll_events.observations import GeoPoint
 from crosspoll_events.sources import Cadence
 
 CONNECTOR_ENTRY_POINTS = "crosspoll.sources"
-
-
-class Options(BaseModel):
-    """What a person gives to add a source. All of it is encrypted before it is logged.
-
-    A field's docstring is its help. A `SecretStr` is asked for without an echo.
-    """
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", str_strip_whitespace=True, use_attribute_docstrings=True
-    )
 
 
 O = TypeVar("O", bound=Options)  # noqa: E741
@@ -70,33 +58,11 @@ class Connector(Generic[O]):
     sign_in: Callable[[O, Config, Prompts], O] | None = None
     """Runs once in the person's own terminal, to complete the options."""
 
-    def parse(self, given: Mapping[str, Any]) -> O:
-        try:
-            return self.options.model_validate(given)
-        except ValidationError as error:
-            first = error.errors()[0]
-            name, known = ".".join(map(str, first["loc"])), ", ".join(self.options.model_fields)
-            if first["type"] == "extra_forbidden":
-                raise Problem(f"There is no option {name!r}. The options are {known}.") from None
-            if first["type"] == "missing":
-                raise Problem(f"The option {name} is needed. Add {name}=VALUE.") from None
-            why = first["msg"].removeprefix("Value error, ").rstrip(".")
-            raise Problem(f"{name}: {why}." if name else f"{why}.") from None
-
 
 def connector_names() -> list[str]:
-    return sorted(entry_points(group=CONNECTOR_ENTRY_POINTS).names)
+    return plugins.installed(CONNECTOR_ENTRY_POINTS)
 
 
 def load_connector(name: str) -> Connector[Any]:
-    """A plugin that is broken costs only its own sources."""
-    for entry in entry_points(group=CONNECTOR_ENTRY_POINTS, name=name):
-        try:
-            connector: Connector[Any] = entry.load()
-        except Exception as error:
-            raise Problem(
-                f"The connector {name} cannot be loaded ({type(error).__name__}). "
-                "Repair or reinstall the package that provides it."
-            ) from error
-        return connector
-    raise Problem(f"There is no connector {name!r}. They are {', '.join(connector_names())}.")
+    connector: Connector[Any] = plugins.load(CONNECTOR_ENTRY_POINTS, name, "connector")
+    return connector

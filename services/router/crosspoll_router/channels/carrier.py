@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
 import httpx
 from pydantic import SecretStr
 
+from crosspoll_common import plugins
 from crosspoll_common.answer_tokens import answer_url
 from crosspoll_common.config import Config
 from crosspoll_events.cards import Delivery
@@ -83,19 +83,10 @@ class Carrier(Generic[O]):
 
 
 def carrier_names() -> list[str]:
-    return sorted(entry_points(group=CARRIER_ENTRY_POINTS).names)
+    return plugins.installed(CARRIER_ENTRY_POINTS)
 
 
 @cache
 def load_carrier(kind: str) -> Carrier[Any]:
-    """A plugin that is broken costs only its own channels."""
-    for entry in entry_points(group=CARRIER_ENTRY_POINTS, name=kind):
-        try:
-            carrier: Carrier[Any] = entry.load()
-        except Exception as error:
-            raise Refused(
-                f"The carrier {kind} cannot be loaded ({type(error).__name__}). "
-                "Repair or reinstall the package that provides it."
-            ) from error
-        return carrier
-    raise Refused(f"There is no kind of channel {kind!r}. They are {', '.join(carrier_names())}.")
+    carrier: Carrier[Any] = plugins.load(CARRIER_ENTRY_POINTS, kind, "kind of channel")
+    return carrier

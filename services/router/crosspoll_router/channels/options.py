@@ -2,42 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Self
 
 import httpx
-from pydantic import AfterValidator, BaseModel, ConfigDict, SecretStr, ValidationError
+from pydantic import AfterValidator, SecretStr
 
+from crosspoll_common import plugins
 from crosspoll_common.errors import Problem
 from crosspoll_common.secrets import Secrets
 from crosspoll_router.channels.refusals import Refused
 
 
-class Options(BaseModel):
-    """All of it is encrypted before it is logged.
-
-    A field's docstring is its help. A `SecretStr` is asked for without an echo.
-    """
-
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", str_strip_whitespace=True, use_attribute_docstrings=True
-    )
-
-    @classmethod
-    def parse(cls, given: Mapping[str, str]) -> Self:
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            first = error.errors()[0]
-            name, known = ".".join(map(str, first["loc"])), ", ".join(cls.model_fields)
-            if first["type"] == "extra_forbidden":
-                raise Refused(f"There is no option {name!r}. The options are {known}.") from None
-            if first["type"] == "missing":
-                raise Refused(f"The option {name} is needed. Add {name}=VALUE.") from None
-            why = first["msg"].removeprefix("Value error, ").rstrip(".")
-            raise Refused(f"{name}: {why}." if name else f"{why}.") from None
-
+class Options(plugins.Options):
     @classmethod
     def unseal(cls, sealed: str, user: str, secrets: Secrets) -> Self:
         try:
@@ -47,10 +24,6 @@ class Options(BaseModel):
                 "It was encrypted under another key. Restore that key, or add the channel again."
             ) from None
         return cls.parse(json.loads(text))
-
-    def as_text(self) -> dict[str, str]:
-        """As they would be typed, secrets and all."""
-        return {name: _revealed(value) for name, value in self if value is not None}
 
 
 def _web_address(url: SecretStr) -> SecretStr:
@@ -84,7 +57,3 @@ def under(address: SecretStr, path: str) -> str:
 
 def bearer(token: SecretStr | None) -> dict[str, str]:
     return {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
-
-
-def _revealed(value: object) -> str:
-    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)

@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
 
+from crosspoll_common import plugins
 from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.web import Web
@@ -66,14 +66,9 @@ class Executor(Generic[A]):
 
 
 def executor_names() -> list[str]:
-    return sorted(entry_points(group=EXECUTOR_ENTRY_POINTS).names)
+    return plugins.installed(EXECUTOR_ENTRY_POINTS)
 
 
 def load_executor(command: str) -> Executor[Any]:
-    for entry in entry_points(group=EXECUTOR_ENTRY_POINTS, name=command):
-        try:
-            executor: Executor[Any] = entry.load()
-        except Exception as error:
-            raise Problem(f"{command} cannot be loaded ({type(error).__name__}).") from error
-        return executor
-    raise Problem(f"There is no command {command!r}. They are {', '.join(executor_names())}.")
+    executor: Executor[Any] = plugins.load(EXECUTOR_ENTRY_POINTS, command, "command")
+    return executor
