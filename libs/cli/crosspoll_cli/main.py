@@ -38,6 +38,12 @@ COMMANDS = {
         "why": ("why", "Explain a card, or a silence."),
         "mutes": ("settings", "List the topics that you muted, and undo one."),
     },
+    "Teach": {
+        "accuracy": ("accuracy", "Show how right the cards have been, and what was adjusted."),
+        "intel": ("intel", "Your tastes, workflows and trust: see them, and use them in a plugin."),
+        "export": ("exporting", "Write your answers as preference data."),
+        "twin": ("twin", "Train your twin on your answers, serve it, or roll it back."),
+    },
     "Try, without servers": {
         "agenda": ("offline", "Show how a calendar is read."),
         "preview": ("offline", "Show the cards that some files would give."),

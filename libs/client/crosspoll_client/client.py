@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from crosspoll_client.actions import ActionsApi
+from crosspoll_client.calibration import CalibrationApi
 from crosspoll_client.catching_up import Revisions
 from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
+from crosspoll_client.intel import IntelApi
 from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
 from crosspoll_client.models import (
     Arrival,
@@ -22,6 +24,7 @@ from crosspoll_client.models import (
 )
 from crosspoll_client.observations import History, Imported, Observation
 from crosspoll_client.people import PeopleApi
+from crosspoll_client.refinement import RefinementApi
 from crosspoll_client.transport import Unreachable, json_lines, segment
 from crosspoll_events.cards import Answer, Delivery, RejectionReason
 from crosspoll_events.twin import ModelHealth, ModelsHealth
@@ -29,7 +32,9 @@ from crosspoll_events.twin import ModelHealth, ModelsHealth
 RECONNECT_SECONDS = 1
 
 
-class Client(ActionsApi, ChannelsApi, DevicesApi, PeopleApi):
+class Client(
+    ActionsApi, CalibrationApi, ChannelsApi, DevicesApi, IntelApi, PeopleApi, RefinementApi
+):
     def me(self) -> Identity:
         return Identity.model_validate(self.call("GET", "/me"))
 

@@ -10,7 +10,17 @@ from crosspoll_common.rules import Job, Rules, S
 from crosspoll_common.users import User
 from crosspoll_events.envelope import Envelope, Event
 
-SERVICES = ("collector", "predictor", "safety", "router", "feedback", "knowledge", "gateway")
+SERVICES = (
+    "collector",
+    "predictor",
+    "safety",
+    "router",
+    "feedback",
+    "preferences",
+    "dpo_exporter",
+    "knowledge",
+    "gateway",
+)
 """Each is the package `crosspoll_<name>`, whose `wiring.service` builds it."""
 
 

@@ -94,6 +94,10 @@ class FeedbackSettings(Model):
     dpo_export_threshold: Count = 50
     dpo_export_interval_hours: Count = 24
     calibration_recalc_interval: Count = 100
+    learning: bool = True
+    """Whether answers change the confidence and the timing of suggestions."""
+    twin_train_interval_days: Count = 0
+    """With 0, the twin is trained only when asked."""
 
 
 class RetentionSettings(Model):

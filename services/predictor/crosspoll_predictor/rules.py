@@ -29,7 +29,7 @@ from crosspoll_predictor.candidates import PLUGIN, TWIN, Rule
 from crosspoll_predictor.planning import plan
 from crosspoll_predictor.predicting import from_proposal, wording
 from crosspoll_predictor.state import PredictorState, Said, Topic
-from crosspoll_predictor.twin import asking, hearing
+from crosspoll_predictor.twin import asking, hearing, refined, taste
 
 MOST_TOPICS = 300
 PROPOSALS_REMEMBERED_FOR = timedelta(hours=1)  # After that, the gateway finds their cards.
@@ -37,6 +37,8 @@ PROPOSALS_REMEMBERED_FOR = timedelta(hours=1)  # After that, the gateway finds t
 
 def evolve(state: PredictorState, event: Envelope) -> None:
     state.twin.evolve(event, state.settings)
+    state.taste.evolve(event)
+    state.refined.evolve(event)
     match data := event.data:
         case SettingsChanged():
             state.settings = data.settings
@@ -138,6 +140,8 @@ def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
         state=PredictorState,
         consumes={
             *habits.EVENTS,
+            *refined.EVENTS,
+            *taste.EVENTS,
             BudgetNearlySpent,
             FeedbackRecorded,
             FrameBuilt,

@@ -8,7 +8,9 @@ from crosspoll_common.rules import State
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 from crosspoll_predictor.habits import Habits
+from crosspoll_predictor.twin.refined import Refined
 from crosspoll_predictor.twin.state import Twin
+from crosspoll_predictor.twin.taste import Taste
 
 
 class Said(BaseModel):
@@ -38,5 +40,7 @@ class PredictorState(State):
     """Least recently raised first."""
     habits: Habits = Field(default_factory=Habits)
     twin: Twin = Field(default_factory=Twin)
+    taste: Taste = Field(default_factory=Taste)
+    refined: Refined = Field(default_factory=Refined)
     next_at: datetime | None = None
     time_critical_at: tuple[datetime, ...] = ()

@@ -21,7 +21,7 @@ def consider(
 ) -> tuple[InferenceRequested | None, datetime | None]:
     """A request if one is due now, or else when one will be."""
     settings, twin = state.settings, state.twin
-    if not (settings.enabled and settings.prediction.model):
+    if not (settings.enabled and state.refined.chain(settings)):
         return None, None
     new = {key: p for key, p in changes_in(built.frame).items() if key not in twin.changes}
     if not new:
@@ -62,7 +62,7 @@ def _request(
     return InferenceRequested(
         frame_id=built.frame.id,
         changes=changes,
-        chain=settings.prediction.model,
+        chain=state.refined.chain(settings),
         prompt_version=VERSION,
         instructions=instructions(settings.prediction.max_predictions_per_run),
         context=context,

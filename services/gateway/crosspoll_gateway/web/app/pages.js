@@ -5,6 +5,8 @@ export const PAGES = [
   { name: "today", title: "Today", icon: "sun", place: "tab" },
   { name: "held-back", title: "Held back", icon: "tray", place: "tab" },
   { name: "routines", title: "Routines", icon: "repeat", place: "tab" },
+  { name: "accuracy", title: "Accuracy", icon: "target", place: "more" },
+  { name: "preferences", title: "Preferences", icon: "heart", place: "more" },
   { name: "sources", title: "Sources", icon: "calendar", place: "more" },
   { name: "devices", title: "Devices", icon: "phone", place: "more" },
   { name: "mutes", title: "Mutes", icon: "muted", place: "more" },

@@ -1,0 +1,1 @@
+"""Preference data, and the twin that is trained on it."""

@@ -1,0 +1,1 @@
+"""Turns feedback into preference data, and trains the twin on it."""

@@ -1,0 +1,5 @@
+"""How right the cards have been."""
+
+from fastapi import APIRouter
+
+routes = APIRouter(tags=["calibration"])

@@ -1,0 +1,1 @@
+"""Learns taste, workflow chains and how far it may act."""
