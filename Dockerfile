@@ -5,10 +5,12 @@ FROM base AS build
 # The index of PyTorch's CPU builds. Once a dependency needs torch, pip takes it from there,
 # because 2.x+cpu meets the pin and ranks above 2.x.
 ARG TORCH_CPU_INDEX=""
+# "[train]" adds what training and serving a twin need.
+ARG EXTRAS=""
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/crosspoll
-RUN PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" pip install --no-cache-dir --constraint requirements.lock .
+RUN PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" pip install --no-cache-dir --constraint requirements.lock ".$EXTRAS"
 RUN if pip freeze | grep -iE '^(nvidia|cuda)[-_]'; then \
         echo "These are gigabytes of CUDA. Set the build argument TORCH_CPU_INDEX." >&2; exit 1; \
     fi

@@ -10,7 +10,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib libs serv
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo install test test-live lint chaos proto bench eval lock clean
+.PHONY: run demo install install-train test test-live lint chaos proto bench eval lock clean
 
 run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
 	@exec $(BIN)/crosspoll up $(ARGS)
@@ -20,10 +20,12 @@ demo: install  ## The same, with an invented day.
 
 install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
 
+install-train: .venv/.installed-train  ## The same, with what `crosspoll twin` needs.
+
 test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
 	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
-test-live: .venv/.installed-dev  ## The tests that download and run a real language model.
+test-live: .venv/.installed-dev .venv/.installed-train  ## The tests that run and train a real language model.
 	$(BIN)/python -m pytest tests/live $(ARGS)
 
 lint: .venv/.installed-dev  ## Style, types, import rules and the wire contract.
@@ -47,7 +49,7 @@ eval: .venv/.installed-dev  ## Quality figures. DATA=folder adds those that need
 
 lock:  ## Pin the newest versions that pyproject.toml allows.
 	rm -rf .venv/lock && $(PYTHON) -m venv .venv/lock
-	.venv/lock/bin/pip install --quiet '.[dev,bench]'
+	.venv/lock/bin/pip install --quiet '.[dev,bench,train]'
 	{ echo '# Written by `make lock`. These are constraints: a pin alone installs nothing.'; \
 	  .venv/lock/bin/pip list --format freeze --exclude crosspoll --exclude pip \
 	    --exclude setuptools --exclude torch; \

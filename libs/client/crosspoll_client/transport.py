@@ -64,9 +64,8 @@ class Transport:
             with self._http.stream(method, path, params=given, **request) as response:
                 if not response.is_success:
                     raise _refusal(response)
-                if response.status_code != 204 and "json" not in response.headers.get(
-                    "content-type", ""
-                ):
+                kind = response.headers.get("content-type", "")
+                if response.status_code != 204 and not re.search("json|zip", kind):
                     raise ClientError(
                         f"{self.url} does not answer in JSON. Is it a crosspoll gateway?"
                     )

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import datetime
-from typing import Self
+from typing import NamedTuple, Self
 
 import nats.js.errors
 from nats.js import api
@@ -18,10 +18,19 @@ from crosspoll_common.overwriting import overwrite
 
 BUCKET = "DOCUMENTS"
 STREAM = f"OBJ_{BUCKET}"
+LARGEST_BYTES = 45 * 2**20
+"""In base64 it must fit on a line of a backup."""
 
 
 class Missing(Problem):
     pass
+
+
+class Stored(NamedTuple):
+    time: datetime
+    user: str
+    kind: str
+    digest: str
 
 
 def digest_of(content: bytes) -> str:
@@ -64,10 +73,15 @@ class Documents:
     async def older(self, user: str, kind: str, before: datetime) -> list[str]:
         """The hashes of those that were stored before then."""
         return [
-            stored.name.rpartition("/")[2]
-            for stored in await self._list()
-            if stored.name.startswith(f"{user}/{kind}/")
-            and datetime.fromisoformat(stored.mtime or "") < before
+            stored.digest
+            for stored in await self.listing()
+            if (stored.user, stored.kind) == (user, kind) and stored.time < before
+        ]
+
+    async def listing(self) -> list[Stored]:
+        return [
+            Stored(datetime.fromisoformat(info.mtime or ""), *info.name.split("/"))
+            for info in await self._list()
         ]
 
     async def all(self, of: str | None = None) -> AsyncIterator[tuple[str, str, bytes]]:

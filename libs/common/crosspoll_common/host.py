@@ -57,7 +57,7 @@ async def host(
         await patiently(resources.log.tombstones.catch_up)
         services = [await _wire(wiring, resources, stack) for wiring in wirings]
         runners = [Runner(service, resources) for service in services]
-        server = _Server(_http_config(resources, runners))
+        server = EmbeddedServer(_http_config(resources, runners))
         async with asyncio.TaskGroup() as group:
             draining = [group.create_task(runner.run()) for runner in runners]
             draining.append(group.create_task(server.serve([listener])))
@@ -126,7 +126,7 @@ def _http_config(resources: Resources, runners: Sequence[Runner[Any]]) -> uvicor
     )
 
 
-class _Server(uvicorn.Server):
+class EmbeddedServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # The command that owns the process decides what a signal means.

@@ -85,6 +85,8 @@ class ModelsChecked(Event):
 
 class ModelsToCheck(Model):
     chain: tuple[str, ...]
+    user: str = ""
+    """Whose trained twin the chain may name."""
 
 
 class ModelHealth(Model):

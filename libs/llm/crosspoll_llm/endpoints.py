@@ -40,6 +40,8 @@ def endpoint_for(provider: Provider, settings: ProviderSettings) -> Endpoint:
             return Endpoint(provider, url, hosted=not is_private(url))
         case "compatible":
             return _compatible(settings)
+        case "twin":
+            raise Failure("not_configured", "No twin is being served. Run `crosspoll twin serve`.")
     variable = f"{provider.upper()}_API_KEY"
     if not (secret := _key(key.get_secret_value(), variable)):
         raise Failure("not_configured", f"Set {variable}.")

@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 from crosspoll_llm.failure import Failure
 
-Provider = Literal["anthropic", "openai", "openrouter", "ollama", "compatible"]
+Provider = Literal["anthropic", "openai", "openrouter", "ollama", "compatible", "twin"]
 
 ALIASES = {"claude-haiku": "claude-haiku-5-5"}
 _FAMILIES = {"claude-": "anthropic", "gpt-": "openai"}

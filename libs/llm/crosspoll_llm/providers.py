@@ -1,16 +1,19 @@
 """The fallback chain."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
+from copy import copy
+from typing import Self
 
 from crosspoll_events.spending import ModelAttempt
 from crosspoll_llm import adapters, metrics
 from crosspoll_llm.attempt import ReadyModel
 from crosspoll_llm.contract import Completion, ModelCheck, Prompt, Purse, T
-from crosspoll_llm.endpoints import endpoint_for, is_hosted
+from crosspoll_llm.endpoints import Endpoint, endpoint_for, is_hosted
 from crosspoll_llm.failure import Failure
 from crosspoll_llm.names import Provider, parse_name
-from crosspoll_llm.prices import price_of
+from crosspoll_llm.prices import FREE, price_of
 from crosspoll_llm.settings import ProviderSettings
 
 CHECK_SECONDS = 8
@@ -23,6 +26,15 @@ class Providers:
         self._settings = settings or ProviderSettings.from_environment()
         self._adapters: dict[Provider, adapters.Adapter] = {}
         self._loading = asyncio.Lock()
+        self._twin: adapters.Adapter | None = None
+
+    @asynccontextmanager
+    async def with_twin(self, url: str, token: str) -> AsyncIterator[Self]:
+        """A copy for one person, in which `twin:ID` is their own server and nobody else's."""
+        endpoint, personal = Endpoint("twin", url, hosted=False, key=token), copy(self)
+        personal._twin = await asyncio.to_thread(adapters.load, endpoint, self._settings)
+        async with aclosing(personal._twin):
+            yield personal
 
     @property
     def timeout_seconds(self) -> float:
@@ -33,7 +45,9 @@ class Providers:
         """Whether a prompt would leave the operator's machines. If in doubt, it would."""
         try:
             model = parse_name(name)
-            return is_hosted(model, endpoint_for(model.provider, self._settings))
+            return model.provider != "twin" and is_hosted(
+                model, endpoint_for(model.provider, self._settings)
+            )
         except Failure:
             return True
 
@@ -95,6 +109,8 @@ class Providers:
 
     async def _ready(self, name: str) -> ReadyModel:
         settings, model = self._settings, parse_name(name)
+        if model.provider == "twin" and self._twin:
+            return ReadyModel(model, False, FREE, self._twin, self.timeout_seconds)
         endpoint = endpoint_for(model.provider, settings)
         hosted = is_hosted(model, endpoint)
         # The price list and the SDKs are slow to import, and would stall every other task.

@@ -17,7 +17,7 @@ _PRICE = re.compile(r"(.+?)\s*=\s*(\d*\.?\d+)\s*/\s*(\d*\.?\d+)")
 _UNSET = SecretStr("")
 
 
-def _address(text: str) -> str:
+def checked_address(text: str) -> str:
     try:
         url = urlsplit(text.strip())
         sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
@@ -43,7 +43,7 @@ def _prices(stated: object) -> object:
     return prices
 
 
-Address = Annotated[str, AfterValidator(_address)]
+Address = Annotated[str, AfterValidator(checked_address)]
 
 
 class ProviderSettings(BaseSettings):

@@ -26,7 +26,7 @@ _VIEWS = r"""
     ORDER BY table_name
 """
 # The runtime's bookkeeping, and copies of events that are large and no more readable.
-_LEFT_OUT = ("positions_v1", "parked_v1", "frames_v1", "visits_v1")
+_LEFT_OUT = ("positions_v1", "parked_v1", "frames_v1", "visits_v1", "answered_cards_v1")
 
 Line = dict[str, Any]
 

@@ -24,6 +24,7 @@ from crosspoll_events.envelope import Envelope, UnreadableEvent
 from crosspoll_events.runtime import HistoryExpired, RetentionApplied, StateSaved
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
 from crosspoll_gateway.accounts import settings_of
+from crosspoll_gateway.batches import sweep_batches_and_adapters
 from crosspoll_gateway.inbox import submit
 from crosspoll_gateway.uploads import sweep_uploads
 
@@ -80,6 +81,7 @@ async def expire(resources: Resources, as_of: datetime) -> Expiry:
         for user in saved:
             events += await _delete(log, [*expired[user], *superseded[user]])
             uploads += await sweep_uploads(resources, user, asked[user])
+        await sweep_batches_and_adapters(resources, cutoffs)
         postponed = tuple(user for user in asked if user not in saved)
         await submit(resources, SYSTEM_USER, RetentionApplied(as_of=as_of, events_deleted=events))
     logger.info("retention applied", events=events, uploads=uploads, postponed=len(postponed))

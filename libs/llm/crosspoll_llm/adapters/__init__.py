@@ -51,7 +51,7 @@ def load(endpoint: Endpoint, settings: ProviderSettings) -> Adapter:
     from crosspoll_llm.adapters import chat, dialects
 
     match endpoint.provider:
-        case "openai":
+        case "openai" | "twin":
             return chat.Chat(endpoint)
         case "openrouter":
             return dialects.OpenRouter(endpoint)

@@ -7,8 +7,9 @@ from crosspoll_common import clock
 from crosspoll_common.lookups import look_up
 from crosspoll_events.spending import MONTH, PREDICTIONS
 from crosspoll_events.subjects import SYSTEM_USER
+from crosspoll_events.training import twin_model
 from crosspoll_events.twin import CHECK_SUBJECT, ModelsChecked, ModelsHealth, ModelsToCheck
-from crosspoll_gateway.access import Signed
+from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.inbox import submit, taken_in
 
@@ -42,7 +43,7 @@ async def model_status(caller: Signed) -> ModelStatus:
     )
     cap = caller.resources.config.monthly_spend_cap_usd
     return ModelStatus(
-        chain=settings.prediction.model,
+        chain=await _chain_of(caller),
         today=await spend(user, PREDICTIONS, settings.safety.daily_budget_micro_usd / 1e6),
         month=await spend(user, MONTH, settings.safety.monthly_budget_micro_usd / 1e6),
         deployment=await spend(SYSTEM_USER, MONTH, cap) if caller.operator else None,
@@ -61,13 +62,13 @@ async def model_status(caller: Signed) -> ModelStatus:
 async def check_models(caller: Signed) -> ModelsHealth:
     """Try each key and name, free of charge. If one works, a twin that had stopped goes on."""
     resources = caller.resources
-    chain = (await settings_of(resources, caller.user)).settings.prediction.model
+    chain = await _chain_of(caller)
     if not chain:
         return ModelsHealth(models=())
     health = await look_up(
         resources.log.nats,
         CHECK_SUBJECT,
-        ModelsToCheck(chain=chain),
+        ModelsToCheck(chain=chain, user=caller.user),
         ModelsHealth,
         seconds=CHECK_PATIENCE_SECONDS,
         of="predictor",
@@ -76,3 +77,12 @@ async def check_models(caller: Signed) -> ModelsHealth:
         sequence = await submit(resources, caller.user, ModelsChecked())
         await taken_in(resources, "predictor", caller.user, sequence)
     return health
+
+
+async def _chain_of(caller: Caller) -> tuple[str, ...]:
+    served = await caller.resources.postgres.fetchval(
+        "SELECT serving ->> 'served' FROM dpo_exporter.refinement_v1 WHERE user_id = $1",
+        caller.user,
+    )
+    others = (await settings_of(caller.resources, caller.user)).settings.prediction.model
+    return (twin_model(served), *others) if served else others

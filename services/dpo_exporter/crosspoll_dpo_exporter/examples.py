@@ -1,0 +1,82 @@
+"""An answered card, as something to learn from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.predictions import Prediction
+from crosspoll_events.refinement import CardPrompt, predates_a_restriction
+
+_NOT_ABOUT_THE_WORDS = ("bad_timing", "already_done")
+_NOTICE = "twin:notice:"
+
+
+class Part(NamedTuple):
+    """One prediction of an answered card. A merged card has several."""
+
+    number: int
+    time: datetime
+    feedback: FeedbackRecorded
+    prompt: CardPrompt
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    number: int
+    time: datetime
+    card_id: str
+    lead: Prediction
+    prompt: CardPrompt
+    shown: str
+    wanted: bool
+    edit: str | None
+    shareable_context: str | None
+    """None if the card may draw on a local-only source."""
+
+    @property
+    def words(self) -> str:
+        """Those that `wanted` is about."""
+        return self.edit or self.shown
+
+
+def judges_words(feedback: FeedbackRecorded) -> bool:
+    """Whether it says that a card was, or was not, worth saying.
+
+    Our own notices, timers and reports are no prediction, and the twin must not learn to fake them.
+    """
+    card = feedback.prediction
+    return (
+        feedback.outcome in ("accepted", "modified", "wanted", "rejected")
+        and feedback.evidence in ("wanted", "unwanted")
+        and feedback.rejection_reason not in _NOT_ABOUT_THE_WORDS
+        and not (card.requested or card.occurrence_key.startswith(_NOTICE))
+    )
+
+
+def example_of(parts: Sequence[Part], local_only: Mapping[str, datetime]) -> Example:
+    """The person answered, or rewrote, the card as a whole."""
+    number, time, feedback, prompt = parts[0]
+    shown = "\n".join(part.feedback.prediction.prediction for part in parts)
+    rewritten = feedback.modification and feedback.modification.split() != shown.split()
+    shareable = all(_may_share(part, local_only) for part in parts)
+    return Example(
+        number=number,
+        time=time,
+        card_id=feedback.card_id,
+        lead=feedback.prediction,
+        prompt=prompt,
+        shown=shown,
+        wanted=feedback.evidence == "wanted",
+        edit=feedback.modification if rewritten else None,
+        shareable_context=(prompt.shareable_context or prompt.context) if shareable else None,
+    )
+
+
+def _may_share(part: Part, local_only: Mapping[str, datetime]) -> bool:
+    # By the time of the answer, since a card can be revised up to then.
+    prompt = part.prompt
+    return not predates_a_restriction(part.time, prompt.local_only, local_only) and (
+        prompt.shareable_context != "" or local_only.keys().isdisjoint(prompt.local_only)
+    )
