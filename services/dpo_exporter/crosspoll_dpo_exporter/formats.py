@@ -104,7 +104,8 @@ class Lines:
 
 def _usable(text: str) -> str:
     """The predictor discards an answer that is long, or holds a link."""
-    return shorten(LINK.sub("", text), LONGEST, placeholder="…") or "…"
+    printable = "".join(filter(str.isprintable, " ".join(text.split())))
+    return shorten(LINK.sub(" ", printable), LONGEST, placeholder="…") or "…"
 
 
 def _said(text: str) -> Messages:

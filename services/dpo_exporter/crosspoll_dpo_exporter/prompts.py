@@ -75,6 +75,8 @@ def of_card_without_frame(
 
 
 def _rests_on_shared_sources(card: Prediction, whole: ContextFrame, shared: ContextFrame) -> bool:
+    if whole == shared:  # Routines are learned from history, which no frame shows.
+        return "routines" not in card.based_on
     sections = [_SECTIONS.get(basis) for basis in card.based_on]
     return bool(sections) and all(
         section and getattr(whole, section) == getattr(shared, section) for section in sections

@@ -71,7 +71,7 @@ class Trainer:
             await resources.log.append(
                 new_input(started, user=user, time=clock.now(), source="dpo_exporter", after=origin)
             )
-            report = await _teach(lesson)
+            report = await teach(lesson)
         if len(report.weights) > LARGEST_BYTES:
             raise Problem(
                 "The adapter is too large to store. Set a smaller server.twin_base_model."
@@ -98,7 +98,7 @@ class Trainer:
         return Adapter(base_model=twin.base_model, weights=weights)
 
 
-async def _teach(lesson: Lesson) -> Report:
+async def teach(lesson: Lesson) -> Report:
     """Its input stays open, so the process can tell if this one is killed, and end too."""
     child = await asyncio.create_subprocess_exec(
         *PROGRAM, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
@@ -124,6 +124,7 @@ async def _teach(lesson: Lesson) -> Report:
         child.stdin.close()
         with suppress(ProcessLookupError):
             child.terminate()
+        await child.wait()  # Its memory is free before the next run's turn.
     if report.problem:
         raise Problem(report.problem)
     return report
