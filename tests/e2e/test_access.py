@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
-from crosspoll_client import Proposal
+from crosspoll_client import HookReport, Proposal
 from crosspoll_client.learned import PlaceNaming
 from crosspoll_client.observations import History, PastActivity
 from tests.support.calendars import calendar, meeting
@@ -21,7 +21,10 @@ OPEN = {
 }
 SCOPES = {
     "source": {"POST /v1/observations", "POST /v1/owntracks"},
-    "plugin": {"POST /v1/predictions"},
+    "plugin": {
+        "POST /v1/predictions",
+        *("POST /v1/intel/hooks", "POST /v1/intel/guidance", "POST /v1/intel/decisions"),
+    },
     "device": {
         *("POST /v1/cards/{card_id}/seen", "POST /v1/cards/{card_id}/answer"),
         *(
@@ -38,6 +41,7 @@ OPERATORS = re.compile(r" /v1/(users|erasures|status|doctor|retention|backup|par
 BODIES = {
     "POST /v1/cards/{card_id}/answer": {"answer": "dismiss"},
     "PATCH /v1/sources/{source_id}": {"localOnly": True},
+    "POST /v1/intel/patterns/{pattern_id}/review": {"approved": True},
     "POST /v1/places": {"label": "mine", "was": MARK},
 }
 
@@ -138,7 +142,11 @@ def things_of(person):
     client.name_place(PlaceNaming(label=MARK, lat=1, lng=1))
     client.call("POST", "/devices", json={"name": MARK})
     client.add_channel("ntfy", name=MARK, carries="none")
+    edit = {"original": "Hi Ana,\nIt is here.", "edited": "It is here.", "company": MARK}
+    client.observe(HookReport(event="correction", plugin=MARK, command="a", time=now, **edit))
+    client.decide(MARK, "send")
     return {
+        "pattern_id": client.patterns()[0].id,
         "card_id": open_,
         "source_id": source.id,
         "routine_id": wait_for(lambda: client.routines().routines)[0].id,

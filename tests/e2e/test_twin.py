@@ -48,7 +48,7 @@ def test_the_chain_falls_back_and_each_attempt_is_paid_for(stack, me, models):
     ]
     assert order == ["spend_reserved", "spend_settled"] * 2
     assert "gpt-6-luna: ok" in stack.run("model", **me.env).stdout
-    assert "prompt twin-1" in stack.run("why", card.id, **me.env).stdout
+    assert "prompt twin-2" in stack.run("why", card.id, **me.env).stdout
 
 
 def test_a_rewording_of_a_rejected_card_is_caught_by_its_meaning(me, models):

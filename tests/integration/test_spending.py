@@ -12,8 +12,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_events.envelope import Origin
 from crosspoll_events.spending import PREDICTIONS
 from crosspoll_events.twin import InferenceRequested
-from crosspoll_llm import OverBudget
-from crosspoll_predictor.twin import purse
+from crosspoll_llm import OverBudget, log_purse
 from crosspoll_predictor.twin.state import Inference
 from crosspoll_predictor.twin.worker import TwinWorker
 from crosspoll_safety import wiring
@@ -34,7 +33,7 @@ async def start_safety(stack, resources, instance, cap_in_calls):
 
 async def spends(resources, user):
     job = Origin(id=str(uuid4()), correlation_id="")
-    wallet = purse.LogPurse(resources.log, "test", user, job, PREDICTIONS)
+    wallet = log_purse.LogPurse(resources.log, "test", user, job, PREDICTIONS)
     with suppress(OverBudget):
         await wallet.settle(await wallet.reserve(CALL), CALL)
         return True
@@ -67,7 +66,7 @@ async def test_no_race_and_no_loss_of_state_passes_a_budget_or_the_cap(resources
 async def test_without_safety_nothing_is_spent_and_nothing_stays_reserved(resources, monkeypatch):
     await tell(resources, "ana", BUDGET)
     with monkeypatch.context() as impatient:
-        impatient.setattr(purse, "PATIENCE_SECONDS", 0.3)
+        impatient.setattr(log_purse, "PATIENCE_SECONDS", 0.3)
         with pytest.raises(Problem, match="did not answer"):
             await spends(resources, "ana")
 
@@ -84,7 +83,7 @@ async def test_a_call_whose_result_was_lost_is_not_paid_for_again(resources):
         models = stack.enter_context(FakeModels())
         providers = await stack.enter_async_context(aclosing(models.providers()))
         await start_safety(stack, resources, "one", cap_in_calls=10)
-        for job_id, calls in (("a", 1), ("a", 1), ("b", 2)):
+        for job_id, calls in (("a", 1), ("a", 1), ("b", 2), ("a", 2)):
             origin = Origin(id=job_id, correlation_id="")
             await TwinWorker(resources.log, providers).infer("ana", origin, job)
             assert len(models.calls) == calls

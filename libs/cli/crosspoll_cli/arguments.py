@@ -34,7 +34,7 @@ def instant(text: str, option: str, zone: tzinfo | None) -> datetime:
     raise Problem(f"{option} cannot be {text!r}. Write it like 2026-03-17 or 2026-03-17T09:30.")
 
 
-def validated(body: type[M], **values: object) -> M:
+def validated(body: type[M], /, **values: object) -> M:
     """The body of a request, or a message about the first thing that is wrong with it."""
     try:
         return body.model_validate(values)

@@ -2,6 +2,7 @@
 
 from crosspoll_client.client import Client
 from crosspoll_client.devices import DeviceCredentials
+from crosspoll_client.intel_models import Guidance, HookReport
 from crosspoll_client.models import Card, Explanation, Proposal, Source
 from crosspoll_client.subscribing import Device, Revoked
 from crosspoll_client.transport import ClientError, Unreachable
@@ -15,6 +16,8 @@ __all__ = [
     "Device",
     "DeviceCredentials",
     "Explanation",
+    "Guidance",
+    "HookReport",
     "Proposal",
     "Revoked",
     "Source",

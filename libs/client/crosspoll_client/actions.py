@@ -3,18 +3,21 @@
 from crosspoll_client.fields import Request
 from crosspoll_client.transport import Transport, segment
 from crosspoll_events.actions import ExecutorSummary
+from crosspoll_events.autonomy import Level
 
 
 class Command(ExecutorSummary):
     allowed: bool
     """It is on the allow-list, `actions.allow`."""
+    level: Level
+    """The autonomy that it has earned or been granted, under your cap."""
     approved: bool
-    """You trust it to run unasked. Undoing or faulting such a run takes that back."""
+    """That level lets it act. Undoing or faulting a run takes that back."""
 
 
 class Permission(Request):
     unasked: bool
-    """True allows and approves it. False does the opposite."""
+    """True allows it, and grants it `notify`. False takes back both."""
 
 
 class ActionsApi(Transport):

@@ -24,7 +24,7 @@ class NewToken(Request):
     name: Name = "token"
     """What it is for. A plugin's cards are proposed under this name."""
     scope: Literal["all", "plugin"] = "all"
-    """`plugin` may propose cards, and do nothing else."""
+    """`plugin` may propose cards and use the hooks under its name, and do nothing else."""
     days: Annotated[int, Field(ge=1, le=3_650)] | None = None
     """Until it expires. Without this, it works until it is revoked."""
 

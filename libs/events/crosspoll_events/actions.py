@@ -4,11 +4,15 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
+from crosspoll_events.autonomy import ActionJudged, Level
+from crosspoll_events.cards import CardClosed
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action
 
 EXECUTORS_SUBJECT = "crosspoll.lookups.executors"
+RESULT, UNASKED = "result", "unasked"
+"""The rules of the cards that report a run. Their keys end with the card and the command."""
 
 ActionOutcome = Literal["done", "failed", "unknown"]
 
@@ -23,6 +27,8 @@ class ActionRequested(Event):
     command: str
     arguments: dict[str, Any] = Field(default_factory=dict)
     unasked: bool = False
+    silent: bool = False
+    """If it works, no card says so."""
     report_to: str = ""
     """The paired channel that the card last went to, where the answer is likely to be from."""
     run_by: AwareDatetime
@@ -69,13 +75,33 @@ class ActionConcluded(Event, RunResult):
     retention = Retention.PREDICTIONS
 
 
-class ActionApproved(Event):
-    """The person said whether a command may run unasked. It must be on their allow-list too."""
+class ActionWeighed(Event):
+    """Whether a card's command ran unasked, or was put to the person, and why."""
 
-    retention = Retention.FOREVER
+    retention = Retention.PATTERNS
 
+    card_id: str
     command: str
-    approved: bool
+    level: Level
+    reason: str
+
+
+def judgement_in(closed: CardClosed) -> ActionJudged | None:
+    """What an answer says of a command's being run, if anything."""
+    if len(closed.predictions) != 1:
+        return None
+    [card] = closed.predictions
+    faulted = closed.outcome == "rejected" and closed.reason not in ("bad_timing", "already_done")
+    if card.rule in (RESULT, UNASKED):
+        undone = closed.outcome == "accepted" and card.action.call()
+        # Its only other button is Undo, so to dismiss it with no reason is only to close it.
+        if undone or (card.rule == UNASKED and closed.outcome == "rejected" and closed.reason):
+            card_id, command = (k.partition(":")[2] for k in (card.occurrence_key, card.topic_key))
+            return ActionJudged(card_id=card_id, command=command, approving=False)
+    elif card.action.type == "execute" and (faulted or closed.outcome == "accepted"):
+        command, _ = card.action.call() or ("", {})
+        return ActionJudged(card_id=closed.card_id, command=command, approving=not faulted)
+    return None
 
 
 class ExecutorsWanted(Model):

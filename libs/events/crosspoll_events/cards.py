@@ -147,7 +147,7 @@ class CardWanted(Event):
 
 
 class CardRaised(Event):
-    """The router has something of its own to say: a result, a timer or a test."""
+    """A service has something of its own to say: a result, a timer, a test or a workflow."""
 
     retention = Retention.PREDICTIONS
 
@@ -170,6 +170,18 @@ class CardRevised(Event):
 
     card_id: str
     predictions: tuple[Prediction, ...]
+
+
+class CardRestyled(Event):
+    """The card is shown in the person's taste. Its predictions keep their own words."""
+
+    retention = Retention.PREDICTIONS
+
+    card_id: str
+    shown: Prediction
+    """The whole card as one prediction, with a notice of each taste in its reasoning."""
+    preference_ids: tuple[str, ...]
+    """None, if it is back in its own words."""
 
 
 class CardWithdrawn(Event):

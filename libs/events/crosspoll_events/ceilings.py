@@ -18,6 +18,7 @@ AT_MOST = (
     "retention.predictions_days",
     "safety.burst_limit",
     "safety.daily_budget_usd",
+    "safety.learning_budget_usd",
     "safety.max_per_day",
     "safety.max_per_hour",
     "safety.monthly_budget_usd",

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from crosspoll_events.autonomy import Level
 from crosspoll_events.model import Model
 from crosspoll_events.subjects import NAME_PATTERN
 
@@ -65,6 +66,8 @@ class SafetySettings(Model):
     burst_window_sec: Seconds = 300
     adaptive_throttle: bool = True
     daily_budget_micro_usd: MicroUsd = 1_000_000
+    learning_budget_micro_usd: MicroUsd = 250_000
+    """A day's, for distilling taste. It is apart from the daily budget for predictions."""
     monthly_budget_micro_usd: MicroUsd = 20_000_000
     budget_alert_percent: Annotated[int, Field(ge=1, le=100)] = 80
     per_prediction_cap_micro_usd: MicroUsd = 50_000
@@ -88,6 +91,14 @@ class DeliverySettings(Model):
 class ActionSettings(Model):
     allow: tuple[str, ...] = ()
     """The only commands that can ever run unasked."""
+
+
+class PreferenceSettings(Model):
+    autonomy_cap: Level = "notify"
+    """No kind of decision goes further, whatever it has earned or been granted."""
+    restyle_cards: bool = True
+    distill: bool = True
+    """Whether corrections are shown to the person's model, if they have set one."""
 
 
 class FeedbackSettings(Model):
@@ -120,6 +131,7 @@ class Settings(Model):
     safety: SafetySettings = SafetySettings()
     delivery: DeliverySettings = DeliverySettings()
     actions: ActionSettings = ActionSettings()
+    preferences: PreferenceSettings = PreferenceSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     retention: RetentionSettings = RetentionSettings()
 

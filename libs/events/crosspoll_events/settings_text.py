@@ -117,6 +117,8 @@ def _parse(key: str, text: str) -> object:
         return _models(text)
     if key == "actions.allow":
         return () if text.lower() in _OFF else tuple(dict.fromkeys(re.findall(r"[\w.-]+", text)))
+    if key == "preferences.autonomy_cap":
+        return text.lower()
     if key.endswith("_usd"):
         return _micro_dollars(key, text)
     if key.endswith(("_at", ".start", ".end")):

@@ -8,8 +8,8 @@ from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Cost
 
-PREDICTIONS = "predictions"
-"""A purpose. Each has a daily budget of its own."""
+PREDICTIONS, LEARNING = "predictions", "learning"
+"""The purposes. Each has a daily budget of its own."""
 MONTH = "month"
 """Stands beside the purposes for the budget that they all share."""
 

@@ -1,5 +1,6 @@
 """Who is calling, and whether they may."""
 
+import asyncio
 import base64
 import hmac
 from collections.abc import Awaitable, Callable, Mapping
@@ -17,9 +18,11 @@ from crosspoll_common.resources import Resources
 from crosspoll_events.accounts import TokenIssued
 from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.accounts import OWNER
+from crosspoll_gateway.inbox import taken_in
 from crosspoll_gateway.tokens import hash_of
 
 CSRF_HEADER = "X-Crosspoll"
+CATCHES_UP_WITHIN_SECONDS = 2
 
 _bearer = HTTPBearer(auto_error=False)
 
@@ -71,6 +74,7 @@ def allowing(*scopes: str) -> Callable[[Caller], Awaitable[Caller]]:
 Signed = Annotated[Caller, Depends(allowing())]
 OnDevice = Annotated[Caller, Depends(allowing("device"))]
 Proposing = Annotated[Caller, Depends(allowing("plugin"))]
+Hooking = Proposing
 Pushing = Annotated[Caller, Depends(allowing("source"))]
 
 
@@ -140,8 +144,15 @@ async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:
     # The token could be in any partition, and each replica rebuilds its own.
     for number, checkpoint in (await read_checkpoints(resources.postgres, "gateway")).items():
         may_be_behind = last and checkpoint < last.sequence
-        if may_be_behind and await log.next(issued(partition=number), checkpoint):
-            raise HTTPException(503, "Tokens are still being read from the log. Try again shortly.")
+        newest = await log.last(issued(partition=number)) if may_be_behind else None
+        if newest and checkpoint < newest.sequence:
+            caught_up = False
+            with suppress(TimeoutError):  # It may only be a token that was issued a moment ago.
+                async with asyncio.timeout(CATCHES_UP_WITHIN_SECONDS):
+                    caught_up = await taken_in(resources, "gateway", newest.user, newest.sequence)
+            if not caught_up:
+                message = "Tokens are still being read from the log. Try again shortly."
+                raise HTTPException(503, message)
 
 
 async def limit_rate(resources: Resources, what: str, most: int, seconds: int = 60) -> None:

@@ -27,6 +27,7 @@ LARGER_BODIES = {
     "/v1/uploads": MAX_UPLOAD_BYTES,
     "/v1/observations": 2**20,
     "/v1/history": 2**20,
+    "/v1/intel/hooks": 2**20,
 }
 _MISTAKES = (Problem, BadSetting)
 _OUTAGES = (

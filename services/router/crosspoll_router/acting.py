@@ -5,16 +5,21 @@ from datetime import datetime, timedelta
 
 from crosspoll_common.rules import Job
 from crosspoll_events.actions import (
-    ActionApproved,
+    RESULT,
+    UNASKED,
     ActionConcluded,
     ActionEnded,
     ActionRequested,
+    ActionWeighed,
+    judgement_in,
 )
+from crosspoll_events.autonomy import ACTING, AutonomyChanged, Level
 from crosspoll_events.cards import CardClosed, CardRaised
 from crosspoll_events.channels import ChannelPaired, TestCardRequested
 from crosspoll_events.envelope import Envelope, Event, derived_id
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action, Prediction
+from crosspoll_events.preferences import OWN
 from crosspoll_router import pushing
 from crosspoll_router.composing import compose
 from crosspoll_router.state import Card, RouterState, Run, SetAlarm
@@ -25,7 +30,7 @@ MOST_ALARMS = 100
 GOOD_NEWS_LASTS = timedelta(hours=1)
 OTHER_NEWS_LASTS = timedelta(hours=24)
 TEST_LASTS = timedelta(minutes=15)
-ALARM, RESULT, UNASKED = "alarm", "result", "unasked"
+ALARM = "alarm"
 HEADINGS = {"done": "Done", "failed": "Not done", "unknown": "Outcome unknown"}
 
 
@@ -54,31 +59,43 @@ def evolve(state: RouterState, event: Envelope) -> None:
                 state.alarms[data.card_id] = SetAlarm(alarm=data.alarm, unasked=unasked)
         case CardRaised(prediction=raised) if raised.rule == ALARM:
             state.alarms.pop(raised.occurrence_key.removeprefix(f"{ALARM}:"), None)
-        case ActionApproved():
-            others = [command for command in state.approved if command != data.command]
-            state.approved = others + [data.command] * data.approved
+        case AutonomyChanged() if data.plugin == OWN:
+            state.levels[data.kind] = data.level
+            if data.level == "ask":
+                del state.levels[data.kind]
 
 
 def note_objection(state: RouterState, closed: CardClosed) -> None:
-    """Undoing what was done unasked, or faulting it, means "ask me next time"."""
-    if state.approved and (announcement := closed.predictions[0]).rule == UNASKED:
-        undone = closed.outcome == "accepted" and announcement.action.call()
-        if undone or closed.reason:
-            command = announcement.topic_key.removeprefix(f"{UNASKED}:")
-            state.approved = [other for other in state.approved if other != command]
+    """The preferences service will say the same, but the next card may be here before it has."""
+    if state.levels and (judgement := judgement_in(closed)) and not judgement.approving:
+        state.levels.pop(judgement.command, None)
 
 
-def may_run_unasked(state: RouterState, card: Card) -> bool:
-    """Confidence alone is never enough: a model can be talked into it."""
-    if card.tier != "auto_execute" or card.attempt > 1 or len(card.predictions) > 1:
-        return False
+def weigh(state: RouterState, card: Card, *, in_time: bool) -> ActionWeighed | None:
+    """Confidence alone is never enough to run unasked: a model can be talked into it."""
     lead = card.predictions[0]
-    command, _ = lead.action.call() or ("", {})
-    return command in state.allowed and command in state.approved and not lead.requested
+    if lead.action.type != "execute" or lead.requested or not (call := lead.action.call()):
+        return None
+    command = call[0]
+    earned: Level = state.levels.get(command, "ask")
+    obstacles = {
+        "it is not on your allow-list": command not in state.allowed,
+        "it has not earned the right to act": earned not in ACTING,
+        "the card is not confident enough": card.tier != "auto_execute",
+        "the card was put off, or is late": card.attempt > 1 or not in_time,
+        "the card says several things": len(card.predictions) > 1,
+    }
+    obstacle = next((words for words, stands in obstacles.items() if stands), None)
+    return ActionWeighed(
+        card_id=card.id,
+        command=command,
+        level="suggest" if obstacle and earned in ACTING else earned,
+        reason=obstacle or "it is allowed and trusted, and the card is confident enough",
+    )
 
 
 def start(
-    state: RouterState, card: Card, agreed_at: datetime, *, unasked: bool = False
+    state: RouterState, card: Card, agreed_at: datetime, level: Level = "ask"
 ) -> Iterator[ActionRequested]:
     whole, paired = compose(card.id, card.predictions), pushing.paired(state)
     is_undo = whole.rule in (RESULT, UNASKED)
@@ -89,7 +106,8 @@ def start(
             title=f"Undo {whole.title.partition(': ')[2]}" if is_undo else whole.title,
             command=call[0],
             arguments=call[1],
-            unasked=unasked,
+            unasked=level in ACTING,
+            silent=level == "silent",
             report_to=pushed_to[-1] if pushed_to else "",
             run_by=agreed_at + RUNS_WITHIN if agreed_at < card.expires_at else card.expires_at,
         )
@@ -105,6 +123,8 @@ def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[
         report = "It has gone off already, or was cancelled."
         ended = ActionEnded(card_id=ended.card_id, outcome="failed", report=report)
     yield ActionConcluded(**dict(ended))
+    if run.request.silent and ended.outcome == "done":
+        return
     request, heading = run.request, HEADINGS[ended.outcome]
     lasts = GOOD_NEWS_LASTS if ended.outcome == "done" and not request.unasked else OTHER_NEWS_LASTS
     rule = UNASKED if request.unasked else RESULT

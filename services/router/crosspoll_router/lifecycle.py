@@ -1,14 +1,16 @@
 """The router's decisions about one card."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import get_args
 
+from crosspoll_events.autonomy import ACTING
 from crosspoll_events.cards import (
     Answer,
     CardAnswered,
     CardClosed,
+    CardRestyled,
     CardRevised,
     CardSnoozed,
     CardWithdrawn,
@@ -23,6 +25,7 @@ from crosspoll_events.predictions import Prediction
 from crosspoll_events.verdicts import CardApproved
 from crosspoll_router import acting, pushing
 from crosspoll_router.composing import compose
+from crosspoll_router.restyling import restyled
 from crosspoll_router.routing import Route, route, target_on
 from crosspoll_router.state import Card, RouterState
 
@@ -41,11 +44,14 @@ def deliver(
         return
     if predictions != card.predictions:
         yield CardRevised(card_id=card.id, predictions=predictions)
-        card = replace(card, predictions=predictions)
-    if acting.may_run_unasked(state, card) and now < approval.send_by:
-        yield from acting.start(state, card, now, unasked=True)
-        yield _closed(replace(card, delivered_at=now), "auto_executed")
-        return
+        card = replace(card, predictions=predictions, restyled=None)
+    if weighed := acting.weigh(state, card, in_time=now < approval.send_by):
+        yield weighed
+        if weighed.level in ACTING:
+            yield from acting.start(state, card, now, weighed.level)
+            yield _closed(replace(card, delivered_at=now), "auto_executed")
+            return
+    card = yield from _restyle(state, card)
     way = _route(state, predictions[0])
     yield DeliveryRequested(
         delivery=_delivery(card, "card", card.revision + 1),
@@ -63,7 +69,8 @@ def correct(state: RouterState, card: Card, now: datetime) -> Iterator[Event]:
         yield CardWithdrawn(card_id=card.id)
     elif predictions != card.predictions:
         yield CardRevised(card_id=card.id, predictions=predictions)
-        card = replace(card, predictions=predictions)
+        card = replace(card, predictions=predictions, restyled=None)
+        card = yield from _restyle(state, card)
         yield from _tell_devices(card, "update")
         if card.phase == "awaiting_approval":  # The rails are judging what it used to say.
             yield ask_again(card, now)
@@ -118,6 +125,24 @@ def ask_again(card: Card, now: datetime) -> RedeliveryRequested:
     return RedeliveryRequested(prediction=alone, attempt=card.attempt + 1)
 
 
+def _restyle(state: RouterState, card: Card) -> Generator[CardRestyled, None, Card]:
+    """Returns the card as it is then shown. An alarm is in the person's own words already."""
+    if not (state.in_force.preferences or card.restyled):
+        return card
+    whole = compose(card.id, card.predictions)
+    tastes = state.in_force.tastes_for(f"{whole.title}\n{whole.prediction}")
+    wanted = state.restyles and whole.rule != acting.ALARM
+    text, applied = restyled(whole.prediction, tastes if wanted else ())
+    if text != (card.restyled or whole.prediction):
+        reasoning = " ".join([whole.reasoning, *(taste.notice for taste in applied)]).strip()
+        yield CardRestyled(
+            card_id=card.id,
+            shown=whole.model_copy(update={"prediction": text, "reasoning": reasoning}),
+            preference_ids=tuple(taste.id for taste in applied),
+        )
+    return replace(card, restyled=text if applied else None)
+
+
 def _route(state: RouterState, lead: Prediction) -> Route:
     if lead.channel:
         return Route((target_on(lead.channel),), ())
@@ -154,13 +179,14 @@ def _tell_devices(card: Card, kind: DeliveryKind) -> Iterator[DeliveryRequested]
 
 def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
     whole = compose(card.id, card.predictions)
+    text = card.restyled or whole.prediction
     return Delivery(
         kind=kind,
         card_id=card.id,
         revision=revision,
         expires_at=whole.expires_at,
         title=whole.title,
-        body=f"{whole.prediction}\nRuns: {whole.runs}" if whole.runs else whole.prediction,
+        body=f"{text}\nRuns: {whole.runs}" if whole.runs else text,
         url=whole.url,
         answers=() if kind == "withdraw" else get_args(Answer),
         confidence=whole.confidence,

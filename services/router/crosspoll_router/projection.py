@@ -8,6 +8,7 @@ from crosspoll_events.actions import ActionConcluded, ActionRequested
 from crosspoll_events.cards import (
     CardClosed,
     CardReceived,
+    CardRestyled,
     CardRevised,
     CardSeen,
     CardSnoozed,
@@ -115,6 +116,10 @@ def _revised(event: Envelope[CardRevised]) -> Iterator[Change]:
     yield CARDS.patch(data.card_id, prediction=compose(data.card_id, data.predictions))
 
 
+def _restyled(event: Envelope[CardRestyled]) -> Iterator[Change]:
+    yield CARDS.patch(event.data.card_id, prediction=event.data.shown)
+
+
 def _withdrawn(event: Envelope[CardWithdrawn]) -> Iterator[Change]:
     yield CARDS.patch(
         event.data.card_id,
@@ -179,6 +184,7 @@ _CHANGES: dict[str, Callable[[Envelope[Any]], Iterable[Change]]] = {
     CardSeen.name: _seen,
     CardSnoozed.name: _snoozed,
     CardRevised.name: _revised,
+    CardRestyled.name: _restyled,
     CardWithdrawn.name: _withdrawn,
     CardClosed.name: _closed,
     CardWanted.name: _wanted,

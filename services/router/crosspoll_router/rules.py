@@ -5,12 +5,14 @@ from datetime import datetime, timedelta
 
 from crosspoll_common.rules import Job, Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
-from crosspoll_events.actions import ActionApproved, ActionConcluded, ActionEnded, ActionRequested
+from crosspoll_events.actions import ActionConcluded, ActionEnded, ActionRequested, ActionWeighed
+from crosspoll_events.autonomy import AutonomyChanged
 from crosspoll_events.cards import (
     CardAnswered,
     CardClosed,
     CardRaised,
     CardReceived,
+    CardRestyled,
     CardRevised,
     CardSeen,
     CardSnoozed,
@@ -26,6 +28,7 @@ from crosspoll_events.channels import ChannelPaired, ChannelUnpaired, PushEnded,
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.frames import PresenceChanged
 from crosspoll_events.predictions import PredictionRevised, PredictionWithdrawn
+from crosspoll_events.preferences import PreferenceLearned, PreferenceRetired
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
 from crosspoll_router import acting, lifecycle, projection, pushing
@@ -67,7 +70,9 @@ def evolve(state: RouterState, event: Envelope) -> None:
         case RedeliveryRequested() if card := state.cards.get(data.prediction.id):
             card.phase, card.attempt, card.next_step_at = "awaiting_approval", data.attempt, None
         case CardRevised() if card := state.cards.get(data.card_id):
-            card.predictions = data.predictions
+            card.predictions, card.restyled = data.predictions, None
+        case CardRestyled() if card := state.cards.get(data.card_id):
+            card.restyled = data.shown.prediction if data.preference_ids else None
         case PredictionRevised(prediction=revised) if not state.was_withdrawn(revised.id):
             _forget_the_past(state, event.time)
             correction = Correction(prediction=revised, expires_at=revised.expires_at)
@@ -80,13 +85,16 @@ def evolve(state: RouterState, event: Envelope) -> None:
         case SettingsChanged():
             state.settings, state.timezone = data.settings.delivery, data.settings.timezone
             state.allowed = data.settings.actions.allow
+            state.restyles = data.settings.preferences.restyle_cards
         case RouterWoke():
             for channel in state.channels.values():
                 channel.wake(event.time)
         case ChannelPaired() | ChannelUnpaired() | PushEnded():
             pushing.evolve(state, event)
-        case ActionApproved() | ActionConcluded() | ActionRequested() | CardRaised():
+        case ActionConcluded() | ActionRequested() | AutonomyChanged() | CardRaised():
             acting.evolve(state, event)
+        case PreferenceLearned() | PreferenceRetired():
+            state.in_force.evolve(event)
 
 
 def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event]:
@@ -117,6 +125,7 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
 
 def forget(state: RouterState, expired: HistoryExpired) -> None:
     """Without this, the last cards of a person who gets no more would be kept for ever."""
+    state.in_force.forget(expired)
     if before := expired.before.get(Retention.PREDICTIONS):
         state.cards = {k: card for k, card in state.cards.items() if card.expires_at >= before}
         state.corrections = {k: c for k, c in state.corrections.items() if c.expires_at >= before}
@@ -175,8 +184,8 @@ RULES = Rules(
     name="router",
     state=RouterState,
     consumes={
-        ActionApproved,
         ActionEnded,
+        AutonomyChanged,
         CardAnswered,
         CardApproved,
         CardReceived,
@@ -190,6 +199,8 @@ RULES = Rules(
         PredictionRevised,
         PredictionSuppressed,
         PredictionWithdrawn,
+        PreferenceLearned,
+        PreferenceRetired,
         PresenceChanged,
         PushEnded,
         RouterWoke,
@@ -199,8 +210,10 @@ RULES = Rules(
     emits={
         ActionConcluded,
         ActionRequested,
+        ActionWeighed,
         CardClosed,
         CardRaised,
+        CardRestyled,
         CardRevised,
         CardSnoozed,
         CardWithdrawn,

@@ -8,11 +8,13 @@ from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import State
 from crosspoll_events.actions import ActionRequested, Alarm
+from crosspoll_events.autonomy import Level
 from crosspoll_events.cards import DeliveryRequested, Target
 from crosspoll_events.envelope import Origin
 from crosspoll_events.frames import PresenceChanged
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import DEFAULT_SETTINGS, DeliverySettings
+from crosspoll_events.tastes import InForce
 from crosspoll_events.verdicts import Tier
 from crosspoll_router.pushes import Channel
 
@@ -35,6 +37,8 @@ class Card:
     delivered_at: datetime | None = None
     next_step_at: datetime | None = None
     """When the snooze ends, or the next fallback is tried."""
+    restyled: str | None = None
+    """Its text as it is shown, if that is not its own."""
 
     @property
     def expires_at(self) -> datetime:
@@ -77,8 +81,10 @@ class RouterState(State):
     channels: dict[str, Channel] = Field(default_factory=dict)
     timezone: str = DEFAULT_SETTINGS.timezone
     allowed: tuple[str, ...] = ()
-    approved: list[str] = Field(default_factory=list)
-    """A command runs unasked only if it is both allowed and approved."""
+    levels: dict[str, Level] = Field(default_factory=dict)
+    """The autonomy of each command that has any. To run unasked, it must be allowed too."""
+    in_force: InForce = Field(default_factory=InForce)
+    restyles: bool = DEFAULT_SETTINGS.preferences.restyle_cards
     runs: dict[str, Run] = Field(default_factory=dict)
     alarms: dict[str, SetAlarm] = Field(default_factory=dict)
     """These two are by the id of the card whose action it is."""

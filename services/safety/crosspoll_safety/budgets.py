@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from crosspoll_events.settings import Settings
 from crosspoll_events.spending import (
+    LEARNING,
     MONTH,
     PREDICTIONS,
     BudgetNearlySpent,
@@ -88,7 +89,10 @@ class Ledger(BaseModel):
 
 
 def personal_budgets(settings: Settings, purpose: str) -> list[Budget]:
-    daily = {PREDICTIONS: settings.safety.daily_budget_micro_usd}.get(purpose, 0)
+    daily = {
+        PREDICTIONS: settings.safety.daily_budget_micro_usd,
+        LEARNING: settings.safety.learning_budget_micro_usd,
+    }.get(purpose, 0)
     return [
         Budget(MONTH, "month", settings.safety.monthly_budget_micro_usd, "your monthly budget"),
         Budget(purpose, "day", daily, f"your daily budget for {purpose}"),
@@ -128,6 +132,8 @@ def alerts(
     ledger: Ledger, purpose: str, budgets: list[Budget], settings: Settings, now: datetime
 ) -> Iterator[BudgetNearlySpent]:
     for budget in budgets:
+        if budget.key == LEARNING:  # Learning only waits for another day, which is worth no card.
+            continue
         period = ledger.period(budget.key, settings, now)
         level = budget.micro_usd * settings.safety.budget_alert_percent / 100
         if period.spent and period.spent >= level and not period.alerted:

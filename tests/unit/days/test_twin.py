@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from crosspoll_events.briefing import instructions
 from crosspoll_events.embeddings import Embedding
 from crosspoll_events.sources import SourceRemoved, SourceSharingChanged
 from crosspoll_events.spending import BudgetNearlySpent, ModelAttempt
@@ -149,9 +150,9 @@ def test_a_title_stays_data():
 
 
 def test_changing_the_instructions_takes_a_new_version():
-    digest = hashlib.sha256(prompt.instructions(3).encode()).hexdigest()[:8]
+    digest = hashlib.sha256(instructions(3).encode()).hexdigest()[:8]
 
-    assert (prompt.VERSION, digest) == ("twin-1", "9128705c")
+    assert (prompt.VERSION, digest) == ("twin-2", "fcb911f8")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
+from crosspoll_events.guesses import Guesses, validated
 from crosspoll_events.twin import InferenceRequested, Subject
-from crosspoll_predictor.twin.answers import Guesses, validated
 
 REQUEST = InferenceRequested(
     frame_id="",

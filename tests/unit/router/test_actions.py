@@ -2,7 +2,8 @@
 
 import pytest
 
-from crosspoll_events.actions import ActionApproved, ActionEnded, ActionRequested
+from crosspoll_events.actions import ActionEnded, ActionRequested
+from crosspoll_events.autonomy import AutonomyGranted
 from crosspoll_events.cards import CardAnswered, CardWanted
 from crosspoll_events.envelope import new_input
 from crosspoll_events.feedback import FeedbackRecorded
@@ -14,7 +15,7 @@ from tests.unit.router.driving import showing
 from tests.unit.router.world import World, command
 
 TIMER = command("set_timer", minutes=25)
-APPROVAL = ActionApproved(command="set_timer", approved=True)
+APPROVAL = AutonomyGranted(plugin="crosspoll", kind="set_timer", level="notify")
 ALLOWED = {"actions.allow": "set_timer"}
 
 

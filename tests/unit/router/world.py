@@ -13,6 +13,7 @@ from crosspoll_events.predictions import Action, PredictionProposed, proposal_id
 from crosspoll_events.settings_text import checked, resolve
 from crosspoll_feedback.rules import RULES as FEEDBACK
 from crosspoll_predictor.rules import rules_with
+from crosspoll_preferences.rules import RULES as PREFERENCES
 from crosspoll_router.acting import Execution
 from crosspoll_router.pushes import Push
 from crosspoll_router.rules import RULES as ROUTER
@@ -30,7 +31,7 @@ class World:
 
     def __init__(self, monkeypatch=None, **settings):
         self.script, self.pushed = defaultdict(list), []
-        services = [rules_with({}), SAFETY, ROUTER, FEEDBACK]
+        services = [rules_with({}), SAFETY, ROUTER, FEEDBACK, PREFERENCES]
         self.simulation = Simulation(services, {"router": self._work}, NOON)
         self.tell(SettingsChanged(settings=resolve(checked(settings))))
         if monkeypatch:
@@ -48,12 +49,12 @@ class World:
         about = {"kind": "any", "label": channel, "sealed_options": ""}
         return self.tell(ChannelPaired(channel=channel, carries=carries, **about))
 
-    def propose(self, key="a", urgency="soon", confidence=0.8, action=None):
+    def propose(self, key="a", urgency="soon", confidence=0.8, action=None, text=""):
         until = self.simulation.now + timedelta(hours=1)
         self.tell(
             PredictionProposed(
                 key=key,
-                text=f"Card {key}",
+                text=text or f"Card {key}",
                 urgency=urgency,
                 confidence=confidence,
                 action=action or Action(),

@@ -27,8 +27,11 @@ def list_commands(context: typer.Context, as_json: AsJson = False) -> None:
 def allow(command: str) -> None:
     """Let a near-certain card run it unasked. You are told each time."""
     with gateway() as client:
-        client.permit(command, unasked=True)
-    say(f"{command} may now run unasked. Undoing a run takes that back.")
+        permitted = client.permit(command, unasked=True)
+    if permitted.approved:
+        say(f"{command} may now run unasked. Undoing a run takes that back.")
+    else:
+        say(f"{command} is allowed, but preferences.autonomy_cap holds it at {permitted.level}.")
 
 
 @group.command()
@@ -41,5 +44,6 @@ def ask(command: str) -> None:
 
 def _row(command: Command) -> tuple[str, str, str]:
     arguments = ", ".join(command.arguments.get("properties", ()))
-    runs = "unasked" if command.allowed and command.approved else "on a yes"
+    unasked = "silently" if command.level == "silent" else "unasked"
+    runs = unasked if command.allowed and command.approved else "on a yes"
     return command.command, runs, f"{command.summary} ({arguments})"

@@ -22,7 +22,9 @@ class Scope(StrEnum):
     PLUGIN = "plugin"
 
 
-ScopeOption = Annotated[Scope, typer.Option(help="A plugin's can only propose cards.")]
+ScopeOption = Annotated[
+    Scope, typer.Option(help="A plugin's can only propose cards and use hooks.")
+]
 Days = Annotated[int | None, typer.Option(help="Let it expire after this many days.")]
 TokenId = Annotated[str, typer.Argument(metavar="ID", help="As the list shows it.")]
 

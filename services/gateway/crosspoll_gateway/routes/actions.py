@@ -4,17 +4,20 @@ from fastapi import APIRouter, HTTPException
 
 from crosspoll_client.actions import Command, Permission
 from crosspoll_common.lookups import look_up
-from crosspoll_events.actions import EXECUTORS_SUBJECT, ActionApproved, Executors, ExecutorsWanted
+from crosspoll_events.actions import EXECUTORS_SUBJECT, Executors, ExecutorsWanted
+from crosspoll_events.autonomy import ACTING, AutonomyGranted
+from crosspoll_events.preferences import OWN
+from crosspoll_gateway import intel
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import change_settings, settings_of
-from crosspoll_gateway.inbox import PATIENCE_SECONDS, submit, taken_in
+from crosspoll_gateway.inbox import PATIENCE_SECONDS
 
 routes = APIRouter(tags=["actions"])
 
 
 @routes.get("/actions")
 async def list_commands(caller: Signed) -> list[Command]:
-    """Any of them runs when you accept its card. Unasked, it must be allowed and approved."""
+    """Any of them runs when you accept its card. Unasked, it must be allowed and trusted."""
     resources = caller.resources
     installed = await look_up(
         resources.log.nats,
@@ -25,11 +28,14 @@ async def list_commands(caller: Signed) -> list[Command]:
         of="router",
     )
     allowed = await _allowed(caller)
-    approved = await resources.postgres.fetchval(
-        "SELECT ARRAY(SELECT command FROM router.approvals_v1 WHERE user_id = $1)", caller.user
-    )
+    levels = {each.kind: each.level for each in await intel.autonomy(caller) if each.plugin == OWN}
     return [
-        Command(**dict(each), allowed=each.command in allowed, approved=each.command in approved)
+        Command(
+            **dict(each),
+            allowed=each.command in allowed,
+            level=levels.get(each.command, "ask"),
+            approved=levels.get(each.command) in ACTING,
+        )
         for each in installed.executors
     ]
 
@@ -40,9 +46,10 @@ async def permit_command(caller: Signed, command: str, permission: Permission) -
     others = [name for name in await _allowed(caller) if name != command]
     allow = ",".join(others + [command] * permission.unasked)
     await change_settings(caller.resources, caller.user, {"actions.allow": allow})
-    approval = ActionApproved(command=command, approved=permission.unasked)
-    sequence = await submit(caller.resources, caller.user, approval)
-    await taken_in(caller.resources, "router", caller.user, sequence)
+    grant = AutonomyGranted(
+        plugin=OWN, kind=command, level="notify" if permission.unasked else "ask"
+    )
+    await intel.tell(caller, grant)
     return await _command(caller, command)
 
 

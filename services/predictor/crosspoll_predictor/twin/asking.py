@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from crosspoll_events.briefing import Briefing, instructions
 from crosspoll_events.frames import FrameBuilt
 from crosspoll_events.quiet import quiet_until
 from crosspoll_events.routines import Expectation
 from crosspoll_events.twin import InferenceRequested
 from crosspoll_predictor.state import PredictorState
 from crosspoll_predictor.twin.changes import changes_in
-from crosspoll_predictor.twin.prompt import VERSION, Briefing, instructions, matching_patterns
+from crosspoll_predictor.twin.prompt import VERSION, matching_patterns
 from crosspoll_predictor.twin.state import DAY, Remark
 
 SMALL_CHANGES_WAIT = timedelta(hours=1)
@@ -48,17 +49,25 @@ def _request(
     patterns = [pattern for pattern in habits.patterns if pattern.id not in habits.paused]
     matching = matching_patterns(patterns, expected, built.frame)
     rejected, suggested = _last_day(twin.rejected, now), _last_day(twin.suggested, now)
+    remarks = [each.text for each in rejected], [each.text for each in suggested]
     briefing = Briefing(settings)
-    context, shareable = briefing.of(built.frame, matching, rejected, suggested), None
+    tastes = state.taste.bearing_on(built.frame)
+    shareable_tastes = state.taste.shareable(
+        built.shareable or built.frame, has_local_sources=bool(built.local_only)
+    )
+    context, shareable = briefing.of(built.frame, matching, *remarks, tastes), None
     if built.shareable and changes_in(built.shareable).keys().isdisjoint(changes):
         shareable = ""
     elif built.shareable:
         shareable = briefing.of(
             built.shareable,
             [match for match in matching if habits.may_share(match.pattern, built.local_only)],
-            [remark for remark in rejected if remark.shareable],
-            [remark for remark in suggested if remark.shareable],
+            [remark.text for remark in rejected if remark.shareable],
+            [remark.text for remark in suggested if remark.shareable],
+            shareable_tastes,
         )
+    elif shareable_tastes != tastes:
+        shareable = briefing.of(built.frame, matching, *remarks, shareable_tastes)
     return InferenceRequested(
         frame_id=built.frame.id,
         changes=changes,

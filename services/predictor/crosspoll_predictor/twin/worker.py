@@ -12,11 +12,17 @@ from crosspoll_common.log import EventLog
 from crosspoll_common.lookups import look_up
 from crosspoll_events.embeddings import EMBED_SUBJECT, Embeddings, TextsToEmbed
 from crosspoll_events.envelope import Origin
+from crosspoll_events.guesses import guesses_up_to, validated
 from crosspoll_events.spending import PREDICTIONS
-from crosspoll_events.twin import InferenceEnded, ModelHealth, ModelsHealth, ModelsToCheck
+from crosspoll_events.twin import (
+    InferenceEnded,
+    InferenceRequested,
+    ModelHealth,
+    ModelsHealth,
+    ModelsToCheck,
+)
 from crosspoll_llm import Prompt, Providers
-from crosspoll_predictor.twin.answers import guesses_up_to, validated
-from crosspoll_predictor.twin.purse import LogPurse
+from crosspoll_llm.log_purse import LogPurse
 from crosspoll_predictor.twin.state import Inference
 
 logger = structlog.get_logger()
@@ -56,7 +62,7 @@ class TwinWorker:
             return Prompt(request.instructions, context, most_tokens) if context else None
 
         purse = LogPurse(self._log, "predictor", user, origin, PREDICTIONS)
-        if await purse.was_opened():
+        if await purse.was_opened(InferenceRequested):
             raise Problem("A restart cut it short. It may have been billed, so it is not repeated.")
         output = guesses_up_to(request.most)
         completion = await self._providers.complete(request.chain, prompt_for, output, purse)

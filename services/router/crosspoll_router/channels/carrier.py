@@ -11,6 +11,7 @@ from pydantic import SecretStr
 from crosspoll_common import plugins
 from crosspoll_common.answer_tokens import answer_url
 from crosspoll_common.config import Config
+from crosspoll_common.errors import Problem
 from crosspoll_events.cards import Delivery
 from crosspoll_router.channels.options import Options
 from crosspoll_router.channels.refusals import Refused
@@ -88,5 +89,8 @@ def carrier_names() -> list[str]:
 
 @cache
 def load_carrier(kind: str) -> Carrier[Any]:
-    carrier: Carrier[Any] = plugins.load(CARRIER_ENTRY_POINTS, kind, "kind of channel")
+    try:
+        carrier: Carrier[Any] = plugins.load(CARRIER_ENTRY_POINTS, kind, "kind of channel")
+    except Problem as problem:
+        raise Refused(str(problem)) from problem
     return carrier

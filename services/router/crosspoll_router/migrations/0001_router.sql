@@ -46,6 +46,3 @@ SELECT user_id,
        value ->> 'problem' AS problem,
        (value ->> 'gone')::boolean AS gone
 FROM states, json_each(state -> 'channels');
-
-CREATE VIEW approvals_v1 AS
-SELECT user_id, json_array_elements_text(state -> 'approved') AS command FROM states;

@@ -1,4 +1,5 @@
 import { api, route } from "../lib/api.js";
+import { h } from "../lib/dom.js";
 import { inWords, percent } from "../lib/words.js";
 import { option, toggle } from "../parts/controls.js";
 import { hint, lead, list, section } from "../parts/lists.js";
@@ -13,6 +14,7 @@ export async function render() {
       "May run unasked",
       list(commands.map(commandRow)),
       hint(`Even then, the card must be ${threshold} confident, and you are told what was done.`),
+      hint(h("a", { href: "#/preferences" }, "Preferences"), " shows the trust that each has earned."),
     ),
   ];
 }

@@ -10,7 +10,7 @@ from crosspoll_common.log import EventLog
 from crosspoll_events.envelope import Event, Origin, new_input
 from crosspoll_events.spending import SpendRefused, SpendRequested, SpendReserved, SpendSettled
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
-from crosspoll_llm import OverBudget
+from crosspoll_llm.contract import OverBudget
 
 PATIENCE_SECONDS = 20
 
@@ -27,11 +27,20 @@ class LogPurse:
         self.returns_at: datetime | None = None
         """When the budget that last refused starts afresh."""
 
-    async def was_opened(self) -> bool:
-        """Whether an earlier run of this job, which a restart cut short, asked for money."""
-        asked = event_filter(user=self._ledgers[0], type_name=SpendRequested.name)
-        last = (record := await self._log.last(asked)) and record.event().data
-        return isinstance(last, SpendRequested) and last.job_id == self._job.id
+    async def was_opened(self, request: type[Event]) -> bool:
+        """Whether an earlier run of this job, which a restart cut short, asked for money.
+
+        The job is the person's latest `request`. Work for another purpose may have asked since.
+        """
+        log, user = self._log, self._ledgers[0]
+        latest = await log.last(event_filter(user=user, type_name=request.name))
+        after = latest.sequence if latest else 0
+        asked = event_filter(user=user, type_name=SpendRequested.name)
+        while record := await log.next(asked, after):
+            after, spend = record.sequence, record.event().data
+            if isinstance(spend, SpendRequested) and spend.job_id == self._job.id:
+                return True
+        return False
 
     async def reserve(self, micro_usd: int) -> str:
         request = SpendRequested(
