@@ -18,6 +18,7 @@ MOST_STEPS = 4
 MOST_RUNS = 300
 MOST_LINKS = 300
 MOST_CHAINS = 100
+WORTH_AN_OFFER = 0.7
 OFFER_LASTS = timedelta(days=1)
 
 
@@ -27,6 +28,8 @@ class Chains(BaseModel):
     settled: list[Link] = Field(default_factory=list)
     """What the runs before those came to."""
     known: dict[str, Preference] = Field(default_factory=dict)
+    likelihoods: dict[str, float] = Field(default_factory=dict)
+    """Of each chain that is active: that its least likely link holds next time."""
     offered: list[str] = Field(default_factory=list)
 
     def add(self, hooks: Iterable[Hook], now: datetime) -> None:
@@ -54,8 +57,10 @@ class Chains(BaseModel):
     def offers(self, cause: str, now: datetime) -> Iterator[CardRaised]:
         for chain in self.known.values():
             is_new = chain.status == "active" and chain.id not in self.offered
-            if is_new and now - chain.last_seen < OFFER_LASTS and not self._may_grow(chain, now):
-                yield CardRaised(prediction=_card(chain, cause, now))
+            likelihood = self.likelihoods.get(chain.id, 0)
+            is_due = likelihood >= WORTH_AN_OFFER and now - chain.last_seen < OFFER_LASTS
+            if is_new and is_due and not self._may_grow(chain, now):
+                yield CardRaised(prediction=_card(chain, likelihood, cause, now))
 
     def note_offer(self, card: Prediction) -> None:
         self.offered = [*self.offered, offered_in(card)][-10 * MOST_CHAINS :]
@@ -74,8 +79,11 @@ class Chains(BaseModel):
 
     def _join(self) -> None:
         ruled_on = {key: chain for key, chain in self.known.items() if chain.reviewed}
-        found = {}
-        for chain in map(_chain, _paths(tally(self.settled, self.runs))):
+        found, self.likelihoods = {}, {}
+        for path in _paths(tally(self.settled, self.runs)):
+            chain = _chain(path)
+            if chain.in_force:
+                self.likelihoods[chain.id] = round(min(link.likelihood for link in path), 4)
             if review := ruled_on.get(chain.id):
                 chain = lifecycle.reviewed(chain, approved=review.in_force)
             found[chain.id] = chain
@@ -137,9 +145,7 @@ def _chain(path: Sequence[Link]) -> Preference:
     return lifecycle.counted(chain, weakest.confirmations, weakest.rejections)
 
 
-def _card(chain: Preference, cause: str, now: datetime) -> Prediction:
-    # Three times out of three is not yet a certainty.
-    likelihood = round((chain.confirmations + 1) / (chain.observations + 2), 4)
+def _card(chain: Preference, likelihood: float, cause: str, now: datetime) -> Prediction:
     text = f"You often run {chain.description}. Keep that as a workflow, so each offers the next?"
     return Prediction(
         id=derived_id("prediction", cause, chain.id),

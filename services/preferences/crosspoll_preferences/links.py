@@ -8,6 +8,7 @@ from crosspoll_preferences import lifecycle
 
 WITHIN = timedelta(minutes=5)
 LOOKS_AHEAD = 8
+MISSES_OF_A_COINCIDENCE = 5
 
 Step = tuple[str, str]
 """A plugin and a command."""
@@ -34,6 +35,8 @@ class Link:
     """Each is kept only while every occasion has had it."""
     confirmations: int = 0
     rejections: int = 0
+    early_misses: int = 0
+    """Before it formed, when it promised nothing, and so these are no rejections."""
     runs_apart: int = 0
     """Summed over the confirmations. It tells the next step from the one after."""
 
@@ -44,6 +47,12 @@ class Link:
     @property
     def confidence(self) -> float:
         return lifecycle.confidence(self.confirmations, self.rejections)
+
+    @property
+    def likelihood(self) -> float:
+        """That it holds next time. Three times out of three is not yet a certainty."""
+        occasions = self.confirmations + self.rejections + self.early_misses / 2
+        return (self.confirmations + 1) / (occasions + 2)
 
 
 def tally(settled: Sequence[Link], runs: Sequence[Run], count: int | None = None) -> list[Link]:
@@ -72,11 +81,13 @@ def _judge(leaving: dict[Step, Link], run: Run, later: Sequence[Run]) -> None:
         elif after.step not in followed:
             followed.add(after.step)
             _confirm(leaving, run, after, apart)
-    for link in leaving.values():
-        # Only a link that has formed makes a promise that can be broken.
-        missed = is_over and link.confirmations >= lifecycle.SHOWN_TIMES
-        if link.target not in followed and (missed or link.target in failed):
+    for link in [link for target, link in leaving.items() if target not in followed]:
+        if link.target in failed or (is_over and link.confirmations >= lifecycle.SHOWN_TIMES):
             link.rejections += 1
+        elif is_over:
+            link.early_misses += 1
+            if link.early_misses >= MISSES_OF_A_COINCIDENCE:
+                del leaving[link.target]
 
 
 def _confirm(leaving: dict[Step, Link], run: Run, after: Run, apart: int) -> None:

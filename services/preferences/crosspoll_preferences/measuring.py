@@ -12,6 +12,7 @@ SHORTER = 0.8
 SHORTER_IN_A_NEW_LAYOUT = 0.6  # A change of layout alone adds or saves some words.
 FEWEST_WORDS_OF_DIFFERENCE = 3
 WORDS_COMPARED = 1_000
+MOST_REPETITION = 10
 MOST_SWAPS = 8
 LONGEST_TERM = 3
 
@@ -72,6 +73,8 @@ def _courtesy(trait: Trait, old: str, new: str) -> Iterator[Sign]:
 
 
 def _swaps(old: list[str], new: list[str]) -> dict[str, str]:
+    if len(set(old)) * MOST_REPETITION < len(old):  # It is no prose, and would be slow to compare.
+        return {}
     matcher = SequenceMatcher(None, [w.lower() for w in old], [w.lower() for w in new])
     swaps = {}
     for how, start, end, new_start, new_end in matcher.get_opcodes():

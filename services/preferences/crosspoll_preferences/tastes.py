@@ -139,7 +139,7 @@ class Tastes(BaseModel):
 
     def within(self, scope: Scope) -> list[Preference]:
         key = scope.key
-        alike = (taste for taste in self.known.values() if taste.plugin == scope.plugin)
+        alike = (each for each in self.known.values() if (each.plugin, each.command) == key[:2])
         return [taste for taste in alike if Scope.of(taste).key == key]
 
     def _take_back(self, correction: Hook) -> None:

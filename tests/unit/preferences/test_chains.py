@@ -34,6 +34,8 @@ def chains(scenario):
         (runs("abababab", 1), ["ab"]),
         (runs("axb", 1) + runs("ayb", 1, hour=1) + runs("azb", 1, hour=2), ["ab"]),
         (runs("ab") + runs("a", hour=5), []),
+        (runs("ab", 2) + runs("a", 4, hour=5) + runs("ab", 1, hour=20), ["ab"]),
+        (runs("ab", 2) + runs("a", 5, hour=5) + runs("ab", 1, hour=20), []),
         (runs("ab") + runs("a", 9, hour=5) + runs("ab", hour=20), ["ab"]),
     ],
 )
@@ -78,6 +80,13 @@ def test_a_chain_that_forms_step_by_step_is_offered_once_and_whole():
         offers += [each.prediction.prediction for each in decided if isinstance(each, CardRaised)]
 
     assert ["a run → b run → c run" in offer for offer in offers] == [True]
+
+
+@pytest.mark.parametrize(("misses", "cards"), [(1, 1), (2, 0)])
+def test_a_chain_that_is_seldom_followed_is_not_worth_a_card(misses, cards):
+    scenario = learner(runs("ab", 2), runs("a", misses, hour=5), runs("ab", 1, hour=20))
+
+    assert sum(isinstance(each, CardRaised) for each in scenario.decisions) == cards
 
 
 @pytest.mark.parametrize(("answer", "status"), [("accept", "approved"), ("dismiss", "rejected")])

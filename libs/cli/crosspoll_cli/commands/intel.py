@@ -200,6 +200,8 @@ def reset(
 
 
 def _review(pattern_id: str, *, approved: bool, everywhere: bool, as_json: bool) -> None:
+    if not pattern_id:
+        raise Problem("Give a pattern's id. `crosspoll intel patterns` lists them.")
     with gateway() as client:
         pattern = client.review_pattern(pattern_id, approved=approved, everywhere=everywhere)
     if as_json:
