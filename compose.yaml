@@ -41,7 +41,7 @@ services:
   predictor:
     <<: *service
     command: [serve, predictor]
-    environment:
+    environment: &with-model-keys
       <<: *environment
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
@@ -49,6 +49,8 @@ services:
   safety: {<<: *service, command: [serve, safety]}
   router: {<<: *service, command: [serve, router]}
   feedback: {<<: *service, command: [serve, feedback]}
+  preferences: {<<: *service, command: [serve, preferences], environment: *with-model-keys}
+  dpo_exporter: {<<: *service, command: [serve, dpo_exporter]}
   knowledge:
     <<: *service
     command: [serve, knowledge]

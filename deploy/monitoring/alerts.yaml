@@ -57,6 +57,8 @@ groups:
           or absent(crosspoll_partitions_owned{service="safety"})
           or absent(crosspoll_partitions_owned{service="router"})
           or absent(crosspoll_partitions_owned{service="feedback"})
+          or absent(crosspoll_partitions_owned{service="preferences"})
+          or absent(crosspoll_partitions_owned{service="dpo_exporter"})
           or absent(crosspoll_partitions_owned{service="knowledge"})
           or absent(crosspoll_partitions_owned{service="gateway"})
         for: 2m

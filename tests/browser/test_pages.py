@@ -14,7 +14,10 @@ from tests.browser.driving import press, propose
 from tests.support.calendars import calendar, meeting
 from tests.support.stack import wait_for
 
-UNDER_MORE = ("Sources", "Devices", "Mutes", "Actions", "Spend", "Settings", "Account")
+UNDER_MORE = (
+    *("Accuracy", "Preferences", "Sources", "Devices", "Mutes"),
+    *("Actions", "Spend", "Settings", "Account"),
+)
 
 
 def test_every_page_fits_a_small_phone(new_visitor, client):
@@ -33,6 +36,19 @@ def test_every_page_fits_a_small_phone(new_visitor, client):
             visitor.go_to(title)
         expect(main).not_to_contain_text("could not be loaded")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, title
+
+
+def test_answers_are_drawn_as_a_trend_and_a_reliability_diagram(visitor, client):
+    for text, answer in {"<b>Wanted</b>": "accept", "Not wanted": "dismiss"}.items():
+        card_id = propose(client, text)
+        wait_for(lambda card_id=card_id: card_id in {card.id for card in client.cards()})
+        client.answer(card_id, answer)
+    wait_for(lambda: client.accuracy().overall.unwanted)
+    visitor.go_to("Accuracy")
+
+    for chart in ("Acceptance trend. Week of", "Reliability diagram. Claimed 90%, accepted 50%"):
+        expect(visitor.page.get_by_role("img", name=chart)).to_be_visible()
+    expect(visitor.row("<b>Wanted</b>")).to_contain_text("1 wanted")
 
 
 def test_a_file_is_added_kept_local_and_removed(visitor, client):

@@ -10,6 +10,8 @@ tests:
       - {series: 'crosspoll_partitions_owned{service="predictor"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="safety"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="feedback"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="preferences"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="dpo_exporter"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="knowledge"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="gateway"}', values: 16x4 stale}
     promql_expr_test:

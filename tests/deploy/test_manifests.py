@@ -28,6 +28,10 @@ def templates(objects):
     return {role_of(template["metadata"]["labels"]): template for template in found}
 
 
+def name_of(service):
+    return f"crosspoll-{service.replace('_', '-')}"
+
+
 def secret_references(template):
     [container] = template["spec"]["containers"]
     sources = [variable.get("valueFrom", {}) for variable in container["env"]]
@@ -37,7 +41,7 @@ def secret_references(template):
 @each_overlay
 @pytest.mark.parametrize("service", SERVICES)
 def test_every_service_has_its_manifests(rendered, overlay, service):
-    objects, name = rendered[overlay], f"crosspoll-{service}"
+    objects, name = rendered[overlay], name_of(service)
     assert [kind for kind in EACH_SERVICE_HAS if name not in of_kind(objects, kind)] == []
     [container] = templates(objects)[service]["spec"]["containers"]
     assert container.keys() >= set(PROBES)
@@ -133,7 +137,7 @@ def test_postgres_has_room_for_every_pool_at_full_scale_during_an_update(rendere
     scalers = of_kind(rendered["production"], "HorizontalPodAutoscaler")
     by_role = {container.role: container for container in containers["production"]}
     needed = sum(
-        (scalers[f"crosspoll-{service}"]["spec"]["maxReplicas"] + 1)
+        (scalers[name_of(service)]["spec"]["maxReplicas"] + 1)
         * int(by_role[service].env["CROSSPOLL_POSTGRES_POOL"])
         for service in SERVICES
     )
@@ -231,7 +235,7 @@ def test_the_network_policies_allow_what_is_needed_and_no_more(rendered, overlay
         *(("prometheus", service, 8640) for service in SERVICES),
         *(("collector", "public host", port) for port in (443, 4222, 5432, 6379)),
         *(("router", "public host", port) for port in (443, 4222, 5432, 6379)),
-        *((service, "public host", 443) for service in ("predictor", "knowledge")),
+        *((service, "public host", 443) for service in ("predictor", "preferences", "knowledge")),
         ("nats", "nats", 6222),
         ("ingress controller", "gateway", 8640),
         ("ingress controller", "nats", 8080),

@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from tests.eval import calls, routines
+from tests.eval import calls, learning, routines
 
-SIMULATED = {"calls": calls.run}
+SIMULATED = {"calls": calls.run, "learning": learning.run}
 ON_DATA = {"routines": routines.run}
 
 

@@ -1,6 +1,7 @@
 """Notifications, with stand-ins for the programs that raise them."""
 
 import queue
+import signal
 from contextlib import closing
 
 import pytest
@@ -70,6 +71,8 @@ def test_a_button_answers_the_card(stand_in):
 
 
 def test_a_withdrawal_takes_the_notification_down(stand_in, tmp_path):
+    # A background job inherits it as ignored, and a shell cannot then trap it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     waits = f"trap ': > {tmp_path}/down; exit' INT; : > {tmp_path}/up"
     stand_in("notify-send", "--action", then=f"{waits}; while :; do /bin/sleep 0.05; done")
     with closing(find_notifier(print)) as notifier:

@@ -8,6 +8,8 @@ resources:
   - services/safety
   - services/router
   - services/feedback
+  - services/preferences
+  - services/dpo_exporter
   - services/knowledge
   - services/gateway
 # Generated, so that its name changes with its contents and a change rolls the pods.

@@ -22,6 +22,8 @@ from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.settings import Settings
 from crosspoll_events.settings_text import resolve
 from crosspoll_events.sources import SourceAdded, SourceFailed, SourceRead
+from crosspoll_feedback.projection import FEEDBACK as OUTCOMES
+from crosspoll_feedback.refitting import Refit
 from crosspoll_feedback.rules import RULES as FEEDBACK
 from crosspoll_gateway.presenting import present
 from crosspoll_predictor.candidates import installed_rules
@@ -79,6 +81,10 @@ def simulate(
         assert twin
         return twin(job, now)
 
+    def refit(job: Job, _: datetime) -> Event:
+        assert isinstance(job.request, Refit)
+        return job.request.on([row for row in simulation.rows(OUTCOMES) if row["tests_confidence"]])
+
     services: list[Rules[Any]] = [
         COLLECTOR,
         rules_with(installed_rules()),
@@ -86,7 +92,7 @@ def simulate(
         ROUTER,
         FEEDBACK,
     ]
-    workers = {"collector": read, "predictor": predict, "router": send_at_once}
+    workers = {"collector": read, "predictor": predict, "router": send_at_once, "feedback": refit}
     simulation = Simulation(services, workers, start)
     simulation.tell(
         SettingsChanged(settings=settings),

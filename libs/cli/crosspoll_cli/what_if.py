@@ -8,6 +8,7 @@ from crosspoll_cli.previewing import send_at_once
 from crosspoll_common.rules import Rules
 from crosspoll_common.simulation import Simulation
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.calibration import Calibration, RefitJudged
 from crosspoll_events.cards import (
     CardAnswered,
     CardQuestioned,
@@ -36,7 +37,7 @@ from crosspoll_events.verdicts import (
     TopicUnmuted,
 )
 from crosspoll_feedback.rules import RULES as FEEDBACK
-from crosspoll_predictor.scoring import confidence
+from crosspoll_predictor.scoring import scored
 from crosspoll_router.rules import RULES as ROUTER
 from crosspoll_safety.rules import RULES as SAFETY
 
@@ -48,6 +49,7 @@ NEEDED = (
     *_ABOUT_A_CARD,
     *_VERDICTS,
     *(FeedbackRecorded, PredictionRevised, PredictionsMade, SettingsChanged, TopicMuted),
+    RefitJudged,
 )
 
 
@@ -134,7 +136,9 @@ def _rerun(
 ) -> Fates:
     services: list[Rules[Any]] = [SAFETY, ROUTER, FEEDBACK]
     simulation = Simulation(services, {"router": send_at_once}, events[0].time, events[0].user)
-    settings = resolve(changes)
+    # The refits are those that really happened, like the score terms.
+    changes = {**changes, "feedback.calibration_recalc_interval": "0"}
+    settings, calibration = resolve(changes), Calibration()
     simulation.tell(SettingsChanged(settings=settings))
     reenacted: set[str] = set()
     for event in events:
@@ -145,11 +149,13 @@ def _rerun(
                 simulation.tell(SettingsChanged(settings=settings))
             case PredictionsMade():
                 made = (p for p in data.predictions if settings.rules.get(p.rule, True))
-                simulation.tell(
-                    PredictionsMade(predictions=tuple(_rescored(p, settings) for p in made))
-                )
+                rescored = tuple(_rescored(each, calibration, settings) for each in made)
+                simulation.tell(PredictionsMade(predictions=rescored))
             case PredictionRevised():
-                simulation.tell(PredictionRevised(prediction=_rescored(data.prediction, settings)))
+                revised = _rescored(data.prediction, calibration, settings)
+                simulation.tell(PredictionRevised(prediction=revised))
+            case RefitJudged(adopted=True):
+                calibration = data.calibration
             case FeedbackRecorded() if data.prediction.id in real.made:
                 reenacted.add(event.id)  # It follows from the answer, if the card is still sent.
             case FeedbackRecorded() | TopicMuted() if not (
@@ -164,12 +170,10 @@ def _rerun(
     return Fates(simulation.events(PredictionsMade, *_VERDICTS))
 
 
-def _rescored(prediction: Prediction, settings: Settings) -> Prediction:
-    if prediction.certain:
-        return prediction
-    return prediction.model_copy(
-        update={"confidence": confidence(prediction.terms, settings.prediction.weights)}
-    )
+def _rescored(prediction: Prediction, calibration: Calibration, settings: Settings) -> Prediction:
+    if not settings.feedback.learning:
+        prediction = prediction.model_copy(update={"not_before": None})
+    return scored(prediction, calibration, settings)
 
 
 def _readdressed(

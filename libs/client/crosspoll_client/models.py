@@ -264,6 +264,8 @@ class Explanation(Model):
     """With the observations it rests on. Absent once it has expired."""
     certain: bool
     terms: ScoreTerms
+    score: float | None
+    """What the confidence would be if the person had never answered a card."""
     verdicts: tuple[Verdict, ...]
     feedback: tuple[Feedback, ...]
 

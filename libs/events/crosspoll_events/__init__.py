@@ -4,6 +4,8 @@ from crosspoll_events import (
     accounts,
     actions,
     activities,
+    autonomy,
+    calibration,
     cards,
     channels,
     feedback,
@@ -16,6 +18,7 @@ from crosspoll_events import (
     runtime,
     sources,
     spending,
+    training,
     twin,
     verdicts,
 )
@@ -29,6 +32,8 @@ __all__ = [
     "accounts",
     "actions",
     "activities",
+    "autonomy",
+    "calibration",
     "cards",
     "channels",
     "decode",
@@ -43,6 +48,7 @@ __all__ = [
     "runtime",
     "sources",
     "spending",
+    "training",
     "twin",
     "verdicts",
 ]

@@ -7,6 +7,8 @@ from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.predictions import Prediction
 
 Evidence = Literal["wanted", "unwanted", "ignored", "none"]
+WEIGHT_OF: dict[Evidence, float] = {"wanted": 1, "unwanted": 1, "ignored": 0.5, "none": 0}
+"""Someone who lets a card pass may only have been busy, so it is half a dismissal."""
 
 
 class FeedbackRecorded(Event):
@@ -21,6 +23,8 @@ class FeedbackRecorded(Event):
     modification: str | None = None
     evidence: Evidence
     """What it says about the topic. Closing or ignoring a fact says nothing."""
+    was_ignored: bool = False
+    """It had been recorded as ignored, and this late answer takes the place of that."""
     response_time_ms: int | None = None
     """From delivery to the answer."""
     interaction_depth: int

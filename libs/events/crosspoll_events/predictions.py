@@ -68,6 +68,8 @@ class Provenance(Model):
     prompt_version: str = ""
     inference_id: str = ""
     """The `inference_requested` event, which holds the prompt."""
+    proposer: str = ""
+    """The plugin, if one proposed it with a token of its own."""
 
 
 class Prediction(Model):
@@ -78,6 +80,10 @@ class Prediction(Model):
     """When it stops being useful."""
     planned_for: AwareDatetime | None = None
     """For a time-critical card that was known of beforehand, when it was meant to be sent."""
+    time_slot: int = 0
+    """How many steps later, or earlier, than usual it comes, after a `bad_timing`."""
+    not_before: AwareDatetime | None = None
+    """The rails hold it until then."""
     title: str
     prediction: str
     url: str = ""
@@ -85,6 +91,8 @@ class Prediction(Model):
     reasoning: str = ""
     based_on: tuple[str, ...] = ()
     confidence: float
+    score: float | None = None
+    """What its confidence would be if the person had never answered a card."""
     terms: ScoreTerms = ScoreTerms()
     urgency: Urgency
     category: Category
@@ -114,6 +122,11 @@ class Prediction(Model):
     def is_awaited(self, now: datetime) -> bool:
         """It was asked for at its `timestamp`, not for whenever a sleeping host wakes."""
         return self.requested and now < self.timestamp + AWAITED_FOR
+
+    @property
+    def kind(self) -> str:
+        """Who made it, and its category. Suggestions of a kind tend to fare alike."""
+        return "/".join(filter(None, (self.rule, self.metadata.proposer, self.category)))
 
     @property
     def accept_label(self) -> str:

@@ -1,1 +1,1 @@
-"""Records each outcome once, with what it says about the person."""
+"""Records each outcome once, and calibrates the person's confidence scores on them."""

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import Rules, State
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.calibration import CalibrationRefitted, RefitJudged, RefitRequested
 from crosspoll_events.cards import (
     CardClosed,
     CardQuestioned,
@@ -18,7 +20,9 @@ from crosspoll_events.cards import (
 )
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.feedback import Evidence, FeedbackRecorded
+from crosspoll_events.predictions import PredictionsMade
 from crosspoll_feedback import projection
+from crosspoll_feedback.calibrating import Calibrator
 
 # Longer than a card can live and then be answered late.
 REMEMBERED_FOR = timedelta(days=9)
@@ -33,10 +37,12 @@ class Engagement(BaseModel):
     questioned: bool = False
     snoozed: bool = False
     outcome: Outcome | None = None
+    ignored: bool = False
 
 
 class FeedbackState(State):
     cards: dict[str, Engagement] = Field(default_factory=dict)
+    calibrator: Calibrator = Field(default_factory=Calibrator)
 
 
 def evolve(state: FeedbackState, event: Envelope) -> None:
@@ -46,6 +52,7 @@ def evolve(state: FeedbackState, event: Envelope) -> None:
             state.cards = recent | {card_id: Engagement(since=event.time)}
         return state.cards[card_id]
 
+    state.calibrator.evolve(event)
     match data := event.data:
         case DeliveryPublished(interrupts=True):
             card(data.card_id).delivered_at = data.at
@@ -57,13 +64,16 @@ def evolve(state: FeedbackState, event: Envelope) -> None:
             card(data.card_id).snoozed = True
         case FeedbackRecorded():
             card(data.card_id).outcome = data.outcome
+            card(data.card_id).ignored |= data.evidence == "ignored"
 
 
 def decide(state: FeedbackState, event: Envelope, now: datetime) -> Iterator[Event]:
     match data := event.data:
         case CardClosed():
             card = state.cards.get(data.card_id) or Engagement(since=now)
-            yield from _on_closing(card, data, event.time)
+            records = list(_on_closing(card, data, event.time))
+            yield from records
+            yield from state.calibrator.decide(records)
         case CardWanted(prediction=held_back):
             if not ((known := state.cards.get(held_back.id)) and known.outcome):
                 yield FeedbackRecorded(
@@ -97,6 +107,7 @@ def _on_closing(card: Engagement, closed: CardClosed, at: datetime) -> Iterator[
             rejection_reason=reason,
             modification=closed.text,
             evidence=evidence(closed.outcome, reason, fact=prediction.certain, seen=seen),
+            was_ignored=card.ignored and not prediction.certain,
             response_time_ms=waited_ms,
             interaction_depth=depth,
         )
@@ -120,10 +131,21 @@ def evidence(
 RULES = Rules(
     name="feedback",
     state=FeedbackState,
-    consumes={CardClosed, CardQuestioned, CardSeen, CardSnoozed, CardWanted, DeliveryPublished},
-    emits={FeedbackRecorded},
+    consumes={
+        CalibrationRefitted,
+        CardClosed,
+        CardQuestioned,
+        CardSeen,
+        CardSnoozed,
+        CardWanted,
+        DeliveryPublished,
+        PredictionsMade,
+        SettingsChanged,
+    },
+    emits={FeedbackRecorded, RefitJudged, RefitRequested},
     evolve=evolve,
     decide=decide,
-    tables=(projection.FEEDBACK,),
+    jobs=lambda state: state.calibrator.jobs(),
+    tables=(projection.FEEDBACK, projection.REFITS),
     project=projection.project,
 )

@@ -18,7 +18,7 @@ from crosspoll_events.predictions import (
 )
 from crosspoll_events.settings import Settings
 from crosspoll_predictor.candidates import ROUTINE, Candidate, Rule
-from crosspoll_predictor.predicting import from_candidate, occurrence_key, wording
+from crosspoll_predictor.predicting import due_at, from_candidate, occurrence_key, wording
 from crosspoll_predictor.state import PredictorState
 
 MOST_CANDIDATES_A_RULE = 300
@@ -83,17 +83,21 @@ def plan(
         else:
             forgotten.append(key)
 
-    unsaid = [pair for key, pair in offered.candidates.items() if key not in state.said]
-    ahead = [c for _, c in unsaid if now < c.not_before < c.expires_at]
-    next_at = min(filter(None, (twin_due, *(c.not_before for c in ahead))), default=None)
-    critical = tuple(sorted({c.not_before for c in ahead if c.time_critical}))
+    unsaid = [
+        (due_at(state, candidate), rule, candidate)
+        for key, (rule, candidate) in offered.candidates.items()
+        if key not in state.said
+    ]
+    ahead = [(at, c) for at, _, c in unsaid if now < at < c.expires_at]
+    next_at = min(filter(None, (twin_due, *(at for at, _ in ahead))), default=None)
+    critical = tuple(sorted({at for at, c in ahead if c.time_critical}))
     if forgotten or (next_at, critical) != (state.next_at, state.time_critical_at):
         yield PlanChanged(next_at=next_at, time_critical_at=critical, forgotten=tuple(forgotten))
 
     due = [
         from_candidate(state, frame, rule, candidate, now)
-        for rule, candidate in unsaid
-        if candidate.not_before <= now < candidate.expires_at
+        for at, rule, candidate in unsaid
+        if at <= now < candidate.expires_at
     ]
     # Among equals the first leads a merged card, which should have a reminder's title and link.
     due.sort(key=lambda prediction: prediction.category != "preparation")
@@ -110,6 +114,6 @@ def _missed(
         return
     for key, (rule, candidate) in offer(rules, earlier, state.settings).candidates.items():
         still_useful = key in offered.candidates and offered.candidates[key][1].expires_at > now
-        slept_through = earlier.timestamp < candidate.not_before < candidate.expires_at <= now
+        slept_through = earlier.timestamp < due_at(state, candidate) < candidate.expires_at <= now
         if slept_through and not still_useful and key not in state.said:
             yield from_candidate(state, earlier, rule, candidate, now)

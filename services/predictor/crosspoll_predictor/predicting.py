@@ -10,14 +10,12 @@ from crosspoll_events.predictions import (
     Prediction,
     PredictionProposed,
     Provenance,
-    ScoreTerms,
     proposal_id,
 )
 from crosspoll_predictor.candidates import PLUGIN, Candidate
-from crosspoll_predictor.scoring import accept_rate, confidence
+from crosspoll_predictor.learning.timing import shift
+from crosspoll_predictor.scoring import score_terms, scored
 from crosspoll_predictor.state import PredictorState
-
-FRESH_AFTER = timedelta(hours=24)
 
 
 def from_candidate(
@@ -27,33 +25,34 @@ def from_candidate(
     window = max(candidate.expires_at - candidate.not_before, timedelta(seconds=1))
     time_left = min(max((candidate.expires_at - now) / window, 0), 1)
     terms = score_terms(state, candidate.topic, now, time_left, pattern=candidate.probability)
-    certain = candidate.probability is None
-    planned = candidate.time_critical and candidate.not_before in state.time_critical_at
-    return Prediction(
+    due = due_at(state, candidate)
+    planned = candidate.time_critical and due in state.time_critical_at
+    draft = Prediction(
         id=derived_id("prediction", frame.id, key),
         context_frame_id=frame.id,
         timestamp=now,
         expires_at=candidate.expires_at,
-        planned_for=candidate.not_before if planned else None,
+        planned_for=due if planned else None,
         title=candidate.title,
         prediction=candidate.text,
         url=candidate.url,
         action=candidate.action or Action(payload={"message": candidate.text}),
         reasoning=candidate.reasoning,
         based_on=candidate.based_on,
-        confidence=1.0 if certain else confidence(terms, state.settings.prediction.weights),
+        confidence=1,
         terms=terms,
         urgency=candidate.urgency,
         category=candidate.category,
         rule=rule,
         occurrence_key=key,
         topic_key=candidate.topic,
-        certain=certain,
+        certain=candidate.probability is None,
         time_critical=candidate.time_critical,
         may_wake=candidate.may_wake,
         merge_key=candidate.merge_key,
         metadata=Provenance(pattern_ids=candidate.pattern_ids),
     )
+    return finished(state, draft, candidate.not_before)
 
 
 def from_proposal(
@@ -63,7 +62,7 @@ def from_proposal(
     topic = f"{PLUGIN}:{own}{proposal.topic or proposal.key}"
     plugin = f"the plugin {proposal.proposer}" if proposal.proposer else "a plugin"
     terms = score_terms(state, topic, now, 1.0, model=proposal.confidence)
-    return Prediction(
+    draft = Prediction(
         id=proposal_id(user, proposal.key, proposal.proposer),
         context_frame_id=state.frame.id if state.frame else "",
         timestamp=now,
@@ -74,14 +73,16 @@ def from_proposal(
         action=proposal.action,
         reasoning=f"It was proposed by {plugin}.",
         based_on=(plugin,),
-        confidence=confidence(terms, state.settings.prediction.weights),
+        confidence=proposal.confidence,
         terms=terms,
         urgency=proposal.urgency,
         category=proposal.category,
         rule=PLUGIN,
         occurrence_key=occurrence_key(PLUGIN, own + proposal.key),
         topic_key=topic,
+        metadata=Provenance(proposer=proposal.proposer),
     )
+    return finished(state, draft, now)
 
 
 def occurrence_key(rule: str, key: str) -> str:
@@ -93,24 +94,23 @@ def wording(prediction: Prediction) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
 
 
-def score_terms(
-    state: PredictorState,
-    topic_key: str,
-    now: datetime,
-    temporal: float,
-    *,
-    pattern: float | None = None,
-    model: float | None = None,
-) -> ScoreTerms:
-    topic = state.topics.get(topic_key)
-    since_raised = abs(now - topic.last_raised) if topic else FRESH_AFTER
-    return ScoreTerms(
-        pattern_confidence=pattern,
-        model_confidence=model,
-        temporal_relevance=round(temporal, 3),
-        historical_accuracy=accept_rate(topic.wanted, topic.unwanted) if topic else None,
-        freshness_bonus=round(min(since_raised / FRESH_AFTER, 1), 3),
-    )
+def finished(state: PredictorState, draft: Prediction, usual_time: datetime) -> Prediction:
+    """With what the person's answers have taught: its confidence, and its time."""
+    slot = state.slot_of(draft.topic_key)
+    delay = shift(slot, draft.expires_at - usual_time)
+    is_urgent_news = draft.urgency == "immediate" and not draft.planned_for
+    timing: dict[str, object] = {"time_slot": slot}
+    if delay > timedelta(0) and not is_urgent_news:
+        timing |= {"not_before": usual_time + delay, "planned_for": None}
+    elif draft.timestamp < usual_time:
+        timing["reasoning"] = f"{draft.reasoning} It comes early: you found its usual time bad."
+    return scored(draft.model_copy(update=timing), state.calibration, state.settings)
+
+
+def due_at(state: PredictorState, candidate: Candidate) -> datetime:
+    """One that is to come later is made at its usual time, and the rails hold it."""
+    earlier = min(state.slot_of(candidate.topic), 0)
+    return candidate.not_before + shift(earlier, candidate.expires_at - candidate.not_before)
 
 
 def first_words(text: str, most: int = 60) -> str:

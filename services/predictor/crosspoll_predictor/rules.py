@@ -7,6 +7,7 @@ from functools import partial
 from crosspoll_common.rules import Job, Rules, Timer
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.activities import ActivitiesNoticed, ActivitiesReported
+from crosspoll_events.calibration import RefitJudged
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.frames import FrameBuilt
@@ -26,6 +27,7 @@ from crosspoll_events.subjects import SYSTEM_USER
 from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
 from crosspoll_predictor import habits, projection
 from crosspoll_predictor.candidates import PLUGIN, TWIN, Rule
+from crosspoll_predictor.learning.interest import Interest
 from crosspoll_predictor.planning import plan
 from crosspoll_predictor.predicting import from_proposal, wording
 from crosspoll_predictor.state import PredictorState, Said, Topic
@@ -63,10 +65,10 @@ def evolve(state: PredictorState, event: Envelope) -> None:
             state.said[revised.occurrence_key] = _said(revised)
         case PredictionWithdrawn():
             state.said.pop(data.occurrence_key, None)
-        case FeedbackRecorded(evidence="wanted" | "unwanted"):
-            topic = _topic(state, data.prediction.topic_key, data.prediction.timestamp)
-            topic.wanted += data.evidence == "wanted"
-            topic.unwanted += data.evidence == "unwanted"
+        case FeedbackRecorded() if state.settings.feedback.learning:
+            _learn(state, data, event.time)
+        case RefitJudged(adopted=True):
+            state.calibration = data.calibration
 
 
 def decide(
@@ -99,6 +101,7 @@ def jobs(state: PredictorState) -> Iterator[Job]:
 
 def forget(state: PredictorState, expired: HistoryExpired) -> None:
     state.twin.forget(expired)
+    state.taste.forget(expired)
     state.habits.forget(expired)
     state.frame, state.previous_frame = (
         None if frame and expired.covers(Retention.CONTEXT, frame.timestamp) else frame
@@ -116,6 +119,19 @@ def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> N
         } | {prediction.occurrence_key: now}
     elif prediction.rule != TWIN:
         state.said[prediction.occurrence_key] = _said(prediction)
+
+
+def _learn(state: PredictorState, feedback: FeedbackRecorded, now: datetime) -> None:
+    prediction = feedback.prediction
+    topic = _topic(state, prediction.topic_key, prediction.timestamp)
+    if feedback.evidence != "none" or feedback.was_ignored:
+        topic.interest = topic.interest or Interest(as_of=now)
+        topic.interest.hear(feedback, now)
+    if feedback.rejection_reason == "bad_timing":
+        foreseen = prediction.rule not in (PLUGIN, TWIN)
+        topic.timing.did_not_suit(prediction.time_slot, foreseen=foreseen)
+    elif feedback.outcome in ("accepted", "modified"):
+        topic.timing.suited(prediction.time_slot)
 
 
 def _said(prediction: Prediction) -> Said:
@@ -149,6 +165,7 @@ def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
             InferenceEnded,
             ModelsChecked,
             PredictionProposed,
+            RefitJudged,
             SettingsChanged,
         },
         emits={

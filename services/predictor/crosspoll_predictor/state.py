@@ -5,9 +5,12 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from crosspoll_common.rules import State
+from crosspoll_events.calibration import Calibration
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 from crosspoll_predictor.habits import Habits
+from crosspoll_predictor.learning.interest import Interest
+from crosspoll_predictor.learning.timing import Timing
 from crosspoll_predictor.twin.refined import Refined
 from crosspoll_predictor.twin.state import Twin
 from crosspoll_predictor.twin.taste import Taste
@@ -22,9 +25,9 @@ class Said(BaseModel):
 
 
 class Topic(BaseModel):
-    wanted: int = 0
-    unwanted: int = 0
     last_raised: datetime
+    interest: Interest | None = None
+    timing: Timing = Field(default_factory=Timing)
 
 
 class PredictorState(State):
@@ -38,9 +41,14 @@ class PredictorState(State):
     """When each recent proposal was taken up, by occurrence key."""
     topics: dict[str, Topic] = Field(default_factory=dict)
     """Least recently raised first."""
+    calibration: Calibration = Calibration()
     habits: Habits = Field(default_factory=Habits)
     twin: Twin = Field(default_factory=Twin)
     taste: Taste = Field(default_factory=Taste)
     refined: Refined = Field(default_factory=Refined)
     next_at: datetime | None = None
     time_critical_at: tuple[datetime, ...] = ()
+
+    def slot_of(self, topic_key: str) -> int:
+        topic = self.topics.get(topic_key)
+        return topic.timing.slot if topic and self.settings.feedback.learning else 0

@@ -20,8 +20,8 @@ from crosspoll_predictor.habits import Relearning
 from crosspoll_predictor.relearning import Relearner
 from crosspoll_predictor.rules import rules_with
 from crosspoll_predictor.state import PredictorState
+from crosspoll_predictor.twin.personal import PersonalWorker
 from crosspoll_predictor.twin.state import Inference
-from crosspoll_predictor.twin.worker import TwinWorker
 
 logger = structlog.get_logger()
 
@@ -48,7 +48,7 @@ def warn_the_operator(event: Envelope) -> None:
 @asynccontextmanager
 async def service(resources: Resources) -> AsyncIterator[Service[PredictorState]]:
     async with aclosing(Providers()) as providers:
-        twin, relearner = TwinWorker(resources.log, providers), Relearner(resources.postgres)
+        twin, relearner = PersonalWorker(resources, providers), Relearner(resources.postgres)
 
         async def work(user: str, job: Job) -> Event:
             if isinstance(job.request, Inference):

@@ -9,6 +9,7 @@ from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import PredictionSettings
 from crosspoll_events.verdicts import Check, Tier
+from crosspoll_safety.chances import next_chance, note
 from crosspoll_safety.resemblance import check_resemblance, remember_rejection
 from crosspoll_safety.state import Opinion, SafetyState
 
@@ -54,16 +55,7 @@ def gates(state: SafetyState, prediction: Prediction, now: datetime) -> Iterator
         return
     if prediction.metadata.model_id:
         yield check_resemblance(state, prediction, now)
-    # Being timely and fresh must not carry a guess that its own maker doubts.
-    gate, terms = settings.prediction.min_confidence, prediction.terms
-    own = terms.model_confidence if terms.pattern_confidence is None else terms.pattern_confidence
-    weakest = prediction.confidence if own is None else min(prediction.confidence, own)
-    yield _check(
-        "confidence",
-        weakest >= gate,
-        f"{weakest:.2f} is at least {gate:.2f}",
-        f"its confidence, {weakest:.2f}, is under {gate:.2f}",
-    )
+    yield _check_confidence(state, prediction, now)
     is_meta = _ABOUT_OURSELVES.search(f"{prediction.title}\n{prediction.prediction}")
     yield _check("meta_prediction", not is_meta, "not about predictions", "it is about predictions")
     recent = _opinions(state, now)[-OSCILLATION_WINDOW:]
@@ -73,6 +65,25 @@ def gates(state: SafetyState, prediction: Prediction, now: datetime) -> Iterator
         repeats < OSCILLATION_REPEATS,
         "the topic is not going round in circles",
         f"you rejected this topic {repeats} times in your last {len(recent)} answers",
+    )
+
+
+def _check_confidence(state: SafetyState, prediction: Prediction, now: datetime) -> Check:
+    # Being timely and fresh must not carry a guess that its own maker doubts.
+    gate, terms = state.settings.prediction.min_confidence, prediction.terms
+    own = terms.model_confidence if terms.pattern_confidence is None else terms.pattern_confidence
+    ceiling = 1 if own is None else own
+    weakest = min(prediction.confidence, ceiling)
+    under = f"its confidence, {weakest:.2f}, is under {gate:.2f}"
+    if weakest >= gate or min(prediction.score or 0, ceiling) < gate:
+        return _check("confidence", weakest >= gate, f"{weakest:.2f} is at least {gate:.2f}", under)
+    chance = next_chance(state, prediction) or now
+    day = state.settings.day_of(chance)
+    return _check(
+        "confidence",
+        chance <= now,
+        f"your answers put it at {weakest:.2f}, under {gate:.2f}, but it is due another chance",
+        f"{under}, going by your answers; it gets another chance from {day.day} {day:%B}",
     )
 
 
@@ -122,6 +133,7 @@ def learn(state: SafetyState, feedback: FeedbackRecorded, now: datetime) -> None
 def forgive(state: SafetyState, topic_key: str) -> None:
     """Undoing a mute undoes the rejection that came with it."""
     state.mutes.pop(topic_key, None)
+    note(state, topic_key, None)
     state.rejected_topics.pop(topic_key, None)
     state.rejections = {key: r for key, r in state.rejections.items() if r.topic_key != topic_key}
     state.opinions = [o for o in state.opinions if not (o.rejected and o.topic_key == topic_key)]

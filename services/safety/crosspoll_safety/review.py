@@ -21,6 +21,7 @@ from crosspoll_safety.limits import Limit, limits_for
 from crosspoll_safety.state import SafetyState, Waiting
 
 QUIET_HOURS = "quiet_hours"
+TIMING = "timing"
 APPROVAL_LASTS = timedelta(minutes=1)
 MOST_WAITING_SUGGESTIONS = 100
 TRICKLE = Limit(
@@ -82,6 +83,7 @@ class Review:
             if case.prediction.is_awaited(self.now):
                 yield self._approve([case])
                 continue
+            self._check_timing(case)
             self._check_quiet_hours(case)
             if case.objection:
                 yield from self._hold([case])
@@ -106,6 +108,15 @@ class Review:
             yield Check(rail="too_many_waiting", passed=False, detail=detail)
         else:
             yield from gates(self.state, waiting.prediction, self.now)
+
+    def _check_timing(self, case: Case) -> None:
+        if moved_to := case.prediction.not_before:
+            clock = moved_to.astimezone(self.state.settings.zone)
+            detail = f"you found its usual time bad, so it was moved to {clock:%H:%M}"
+            if self.now < moved_to:
+                case.hold(TIMING, detail, moved_to)
+            else:
+                case.checks.append(Check(rail=TIMING, passed=True, detail=detail))
 
     def _check_quiet_hours(self, case: Case) -> None:
         hours = self.state.settings.delivery.quiet_hours

@@ -44,6 +44,7 @@ from crosspoll_events.verdicts import (
 )
 from crosspoll_safety import projection
 from crosspoll_safety.budgets import Budget, alerts, judge, personal_budgets
+from crosspoll_safety.chances import note_answer, note_suppression
 from crosspoll_safety.gates import forgive, learn
 from crosspoll_safety.limits import send_key
 from crosspoll_safety.resemblance import add_embeddings
@@ -77,6 +78,8 @@ def evolve(state: SafetyState, event: Envelope) -> None:
             held.slept |= data.reason == QUIET_HOURS
         case PredictionSuppressed():
             state.waiting.pop(data.prediction.id, None)
+            if data.reason == "confidence":
+                note_suppression(state, data.prediction)
         case CardClosed() | CardWithdrawn():
             state.waiting.pop(data.card_id, None)
         case CardApproved():
@@ -104,6 +107,7 @@ def evolve(state: SafetyState, event: Envelope) -> None:
             state.review_at = None
         case FeedbackRecorded():
             learn(state, data, event.time)
+            note_answer(state, data, event.time)
         case TopicMuted():
             state.mutes[data.topic_key] = Mute(title=data.title, since=event.time)
         case TopicUnmuted():

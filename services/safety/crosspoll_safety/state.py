@@ -56,4 +56,6 @@ class SafetyState(State):
     """The latest, oldest first."""
     rejections: dict[str, Rejection] = Field(default_factory=dict)
     """Those that a model must not reword, by prediction."""
+    setbacks: dict[str, datetime | None] = Field(default_factory=dict)
+    """When each topic was last dismissed or ignored, unless it has been wanted since."""
     ledger: Ledger = Field(default_factory=Ledger)

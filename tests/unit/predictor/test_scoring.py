@@ -1,11 +1,10 @@
 import pytest
 
-from crosspoll_events.feedback import FeedbackRecorded
+from crosspoll_events.calibration import score
 from crosspoll_events.predictions import PredictionProposed, ScoreTerms, proposal_id
 from crosspoll_events.settings import ScoreWeights
 from crosspoll_predictor import Candidate
 from crosspoll_predictor.builtin.meetings import meeting_soon
-from crosspoll_predictor.scoring import confidence
 from tests.unit.collector.samples import at, event
 from tests.unit.predictor.samples import made, predictor, see
 
@@ -13,16 +12,6 @@ from tests.unit.predictor.samples import made, predictor, see
 def proposal(key="build-1", **fields):
     usual = {"text": "The build failed.", "urgency": "soon", "confidence": 0.8, "topic": "builds"}
     return PredictionProposed(key=key, expires_at=at("00:00", day=2), **(usual | fields))
-
-
-def feedback(prediction, evidence):
-    return FeedbackRecorded(
-        card_id=prediction.id,
-        prediction=prediction,
-        outcome="accepted" if evidence == "wanted" else "rejected",
-        evidence=evidence,
-        interaction_depth=1,
-    )
 
 
 def test_with_all_five_terms_the_score_is_the_specifications_sum():
@@ -34,15 +23,17 @@ def test_with_all_five_terms_the_score_is_the_specifications_sum():
         freshness_bonus=0.5,
     )
 
-    assert confidence(terms, ScoreWeights()) == pytest.approx(0.27 + 0.24 + 0.14 + 0.06 + 0.05)
+    assert score(terms, dict(ScoreWeights())) == pytest.approx(0.27 + 0.24 + 0.14 + 0.06 + 0.05)
 
 
 def test_an_absent_term_is_left_out_but_a_zero_counts():
-    weights = ScoreWeights()
+    weights = dict(ScoreWeights())
 
-    assert confidence(ScoreTerms(pattern_confidence=0.9), weights) == 0.9
-    assert confidence(ScoreTerms(pattern_confidence=0.9, model_confidence=0), weights) == 0.45
-    assert confidence(ScoreTerms(), weights) == 0
+    assert score(ScoreTerms(pattern_confidence=0.9), weights) == pytest.approx(0.9)
+    assert score(ScoreTerms(pattern_confidence=0.9, model_confidence=0), weights) == pytest.approx(
+        0.45
+    )
+    assert score(ScoreTerms(), weights) == 0
 
 
 def test_a_fact_is_certain_however_late():
@@ -62,16 +53,10 @@ def test_a_guess_is_scored_by_its_probability_and_the_time_it_has_left():
     assert guess.confidence == pytest.approx((0.3 * 0.8 + 0.2 * 0.5 + 0.1) / 0.6, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("evidence", "accuracy"), [("wanted", 2 / 3), ("unwanted", 1 / 3), ("ignored", None)]
-)
-def test_a_topics_history_gives_accuracy_and_freshness(evidence, accuracy):
-    scenario = predictor().when(proposal())
-    scenario.when(feedback(made(scenario)[0], evidence))
+def test_a_topic_that_was_raised_lately_is_less_fresh():
+    [second] = made(predictor().when(proposal()).after(hours=6).when(proposal("build-2")))
 
-    [second] = made(scenario.after(hours=6).when(proposal("build-2")))
-
-    assert (second.terms.historical_accuracy, second.terms.freshness_bonus) == (accuracy, 0.25)
+    assert (second.terms.historical_accuracy, second.terms.freshness_bonus) == (None, 0.25)
 
 
 def test_proposing_a_key_again_changes_nothing():

@@ -23,7 +23,7 @@ spec:
       containers:
         - name: postgres
           image: pgvector/pgvector:0.8.1-pg18
-          args: [postgres, --max_connections=500, --shared_buffers=256MB]
+          args: [postgres, --max_connections=650, --shared_buffers=256MB]
           ports:
             - {name: postgres, containerPort: 5432}
           env:

@@ -51,7 +51,10 @@ def _causes(chain: Explanation, zone: ZoneInfo) -> Iterator[Section]:
         f"{name.replace('_', ' ')} {value:.2f}" for name, value in chain.terms if value is not None
     ]
     basis = "a fact is certain, whatever the terms" if chain.certain else "their weighted mean"
-    yield f"Confidence {card.confidence:.2f}", [f"Score terms: {', '.join(terms)}; {basis}."]
+    if chain.score not in (None, card.confidence):
+        basis = f"without your past answers it would be {chain.score:.2f}"
+    lines = [f"Score terms: {', '.join(terms)}; {basis}."] if terms else []
+    yield f"Confidence {card.confidence:.2f}", lines
 
 
 def _provenance(card: Card) -> Iterator[str]:

@@ -128,6 +128,7 @@ async def explain_card(caller: Signed, row: OwnCard) -> Explanation:
         frame=frame,
         certain=prediction.certain,
         terms=prediction.terms,
+        score=prediction.score,
         verdicts=tuple(Verdict.model_validate(dict(verdict)) for verdict in verdicts),
         feedback=tuple(Feedback.model_validate(dict(each)) for each in feedback),
     )

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from crosspoll_events.briefing import meeting_topic, task_topic
 from crosspoll_events.envelope import derived_id
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.predictions import (
@@ -18,10 +19,9 @@ from crosspoll_events.spending import BudgetNearlySpent, dollars
 from crosspoll_events.twin import InferenceEnded, Subject, Suggestion
 from crosspoll_predictor.builtin.phrases import day_and_clock
 from crosspoll_predictor.candidates import TWIN
-from crosspoll_predictor.predicting import first_words, score_terms
-from crosspoll_predictor.scoring import confidence
+from crosspoll_predictor.predicting import finished, first_words
+from crosspoll_predictor.scoring import score_terms
 from crosspoll_predictor.state import PredictorState
-from crosspoll_predictor.twin.prompt import meeting_topic, task_topic
 from crosspoll_predictor.twin.state import DAY, NOTICE, TROUBLE, Call, Twin
 
 USEFUL_FOR = {
@@ -104,7 +104,7 @@ def _prediction(
         model=said.confidence,
     )
     costs, shares = [attempt.cost for attempt in ended.attempts], len(ended.suggestions)
-    return Prediction(
+    draft = Prediction(
         id=derived_id("prediction", call.origin.id, key),
         context_frame_id=call.request.frame_id,
         timestamp=now,
@@ -114,7 +114,7 @@ def _prediction(
         action=Action(type=said.action_type, payload={PAYLOAD_KEY[said.action_type]: said.action}),
         reasoning=said.reasoning,
         based_on=(subject.based_on, "a model"),
-        confidence=confidence(terms, state.settings.prediction.weights),
+        confidence=said.confidence,
         terms=terms,
         urgency=said.urgency,
         category=said.category,
@@ -135,6 +135,7 @@ def _prediction(
             inference_id=call.origin.id,
         ),
     )
+    return finished(state, draft, now)
 
 
 def _budget_key(until: datetime) -> str:

@@ -23,7 +23,7 @@ patches:
             - port: 443
   - target: {kind: Deployment}
     patch: |
-      # Providers' keys, for the one service that calls them.
+      # Providers' keys, for the services that call them.
       - op: add
         path: /spec/template/spec/containers/0/envFrom/-
         value:

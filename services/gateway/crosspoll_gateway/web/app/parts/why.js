@@ -79,12 +79,21 @@ function reasoning({ reasoning: text, rule, metadata: { modelId }, cost }) {
   return [text, hint(author)];
 }
 
-function score({ certain, terms }) {
+function score({ card, certain, terms, score: unlearned }) {
   if (certain) return ["It is a fact, not a guess."];
-  return Object.entries(terms)
-    .filter(([, value]) => value !== null)
-    .map(([name, value]) => h("p.term", h("span", TERMS[name] ?? inWords(name)), percent(value)));
+  const isMoved = unlearned !== null && percent(unlearned) !== percent(card.confidence);
+  return [
+    ...shares(terms),
+    isMoved && hint(`Without your past answers it would be ${percent(unlearned)}.`),
+  ];
 }
+
+export const shares = (byTerm) =>
+  Object.entries(byTerm)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => h("p.term", h("span", termName(name)), percent(value)));
+
+const termName = (name) => TERMS[name.replace(/_(.)/g, (_, c) => c.toUpperCase())] ?? inWords(name);
 
 function verdict({ verdict: name, time, checks }) {
   const line = ({ rail, detail, passed }) =>

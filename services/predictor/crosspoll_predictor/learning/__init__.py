@@ -1,0 +1,1 @@
+"""What the answers on one topic teach: whether it is wanted, and when."""
