@@ -4,10 +4,16 @@ import json
 
 import pytest
 
+from crosspoll_cli import twin_serving
+from crosspoll_cli.process import url_of
 from crosspoll_client import Proposal
 from crosspoll_client.observations import SignalReport
+from crosspoll_client.refinement import TwinEndpoint
+from crosspoll_common.host import listen_on
+from crosspoll_events.refinement import BatchOptions
 from tests.support.models import error, prompt_of
 from tests.support.stack import wait_for
+from tests.support.twins import TOKEN, Parrot, kinds_stored, promote, serving
 
 
 def answer(text):
@@ -93,3 +99,40 @@ def test_a_model_that_cannot_work_is_named_at_once_and_in_one_card(stack, me, mo
     assert card.title == "The model has stopped"
     assert "claude-nonesuch" in card.prediction
     assert me.client.model().stopped_until
+
+
+def test_a_served_twin_is_asked_first_until_it_is_down_or_rolled_back(stack, me, monkeypatch):
+    monkeypatch.setattr(twin_serving, "LOOK_EVERY_SECONDS", 0.05)
+    adapter, twin = promote(stack, me, b"weights"), Parrot(answer("Take the stairs."))
+    name = f"twin:{adapter[:12]}"
+    with serving(me, twin) as server:
+        assert [(m.model, m.problem) for m in me.client.check_models()] == [(name, None)]
+        change(me)
+        [card] = wait_for(me.client.cards, patience=120)
+        assert (card.prediction, card.metadata.model_id) == ("Take the stairs.", name)
+        assert TOKEN not in str(stack.events(user=me.name))
+
+        me.client.answer(card.id, "edit", text="Stairs.")
+        batch = me.client.make_batch(BatchOptions(twin_form=True))
+        line = json.loads(b"".join(me.client.batch_file(batch.id, "dpo-conversational.jsonl")))
+        assert line["prompt"] == twin.asked[0].messages
+
+        assert "no trained twin now" in stack.run("twin", "rollback", **me.env).stdout
+        server.join()
+    assert me.client.model().chain == ()
+    me.client.call("POST", "/retention")
+    assert "adapters" not in kinds_stored(stack, me)
+
+
+def test_a_twin_that_is_down_leaves_the_call_to_the_other_models(stack, me, models):
+    with listen_on("127.0.0.1", 0) as gone:
+        url = url_of(gone)
+    adapter = promote(stack, me, b"weights")
+    me.client.offer_twin(TwinEndpoint(adapter=adapter, url=url, token=TOKEN))
+    models.says = answer("Rest.")
+    me.client.change_settings({"prediction.model": "ollama:llama3.2:3b"})
+
+    change(me)
+    call = last_call(me)
+
+    assert [attempt.outcome for attempt in call.attempts] == ["unavailable", "ok"]

@@ -19,7 +19,6 @@ BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TOKEN = "a-token-for-this-test"
 SMALL = {
     "CROSSPOLL_TWIN_BASE_MODEL": BASE_MODEL,
-    "CROSSPOLL_TWIN_EPOCHS": "1",
     "CROSSPOLL_TWIN_THREADS": "1",
     "CROSSPOLL_MODEL_TIMEOUT": "300",
 }
@@ -63,7 +62,7 @@ def test_a_twin_is_trained_promoted_served_asked_and_rolled_back(stack):
             assert [(a.model, a.outcome) for a in call.attempts] == [
                 (f"twin:{run.adapter[:12]}", "ok")
             ]
-            assert said
+            assert "captain" in said[0], "it has not taken up the wording of the edits"
 
             stack.run("twin", "rollback")
             assert server.process.wait(60) == 0

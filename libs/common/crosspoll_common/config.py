@@ -50,7 +50,7 @@ class Config(BaseSettings):
     monthly_spend_cap_usd: float = Field(default=100, ge=0, le=1_000_000)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     twin_base_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
-    twin_epochs: int = Field(default=3, ge=1, le=20)
+    twin_epochs: int = Field(default=2, ge=1, le=20)
     twin_threads: int = Field(default_factory=lambda: max((os.cpu_count() or 1) // 2, 1), ge=1)
     google_calendar_url: str = "https://www.googleapis.com/calendar/v3"
     google_consent_url: str = "https://accounts.google.com/o/oauth2/v2/auth"

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from math import comb
 
+from pydantic import ValidationError
+
 from crosspoll_common.errors import Problem
 from crosspoll_dpo_exporter.pairing import Pair
+from crosspoll_events.guesses import Guesses, validated
 from crosspoll_events.training import HeldOutScore, TwinComparison, TwinTrained
+from crosspoll_events.twin import InferenceRequested
 
 FEWEST_TO_TRAIN_ON = 12
-MOST_TO_TRAIN_ON = 400
+MOST_TO_TRAIN_ON = 200
 FEWEST_HELD_OUT = 8
 MOST_HELD_OUT = 60
 SHARE_HELD_OUT = 0.2
@@ -40,6 +44,22 @@ def split(pairs: Sequence[Pair], seen_through: int) -> tuple[list[Pair], list[Pa
             "Answer more cards. Each edit makes a pair."
         )
     return training[-MOST_TO_TRAIN_ON:], held_out
+
+
+def is_usable(answer: str, most: int) -> bool:
+    """The predictor would discard none of it, and it does not just echo its instructions' terms.
+
+    A model that has learned too little fills the form with words such as "notify".
+    """
+    request = InferenceRequested(
+        frame_id="", changes=(), chain=(), prompt_version="", instructions="", context="", most=most
+    )
+    try:
+        valid, faults = validated(Guesses.model_validate_json(answer), request)
+    except ValidationError:
+        return False
+    is_echo = any(len(each.text.split()) == 1 and each.text.isascii() for each in valid)
+    return bool(valid) and not (faults or is_echo)
 
 
 def compare(scores: Sequence[HeldOutScore]) -> TwinComparison:

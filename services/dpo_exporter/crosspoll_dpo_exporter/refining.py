@@ -36,6 +36,7 @@ class Training(Model):
     run_id: str
     through: int
     starts: int
+    most: int
     current: TrainedTwin | None
 
 
@@ -95,11 +96,12 @@ class Refining(BaseModel):
             return None
         return self.period_began + timedelta(days=days)
 
-    def job(self, run: Run) -> Job:
+    def job(self, run: Run, most: int) -> Job:
         training = Training(
             run_id=run.origin.id,
             through=run.through,
             starts=run.starts,
+            most=most,
             current=self.twins[-1] if self.twins else None,
         )
         return Job(f"train/{run.origin.id}", run.origin, training)

@@ -54,7 +54,7 @@ def due(state: ExporterState) -> datetime | None:
 def jobs(state: ExporterState) -> Iterator[Job]:
     yield from state.ledger.jobs(state.settings, dict(state.sharing.local_only))
     if (run := state.refining.run) and state.ledger.has_prompts_through(run.through):
-        yield state.refining.job(run)
+        yield state.refining.job(run, state.settings.prediction.max_predictions_per_run)
 
 
 RULES = Rules(

@@ -63,6 +63,7 @@ class Trainer:
                 base_model=config.twin_base_model,
                 epochs=config.twin_epochs,
                 threads=config.twin_threads,
+                most=job.most,
                 training=[_LINES.dpo_conversational(pair) for pair in training],
                 held_out=[_LINES.dpo_conversational(pair) for pair in held_out],
                 current=await self._adapter(user, current) if current else None,

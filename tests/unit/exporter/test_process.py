@@ -11,7 +11,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_dpo_exporter import trainer, twin
 from crosspoll_dpo_exporter.twin.lesson import Lesson
 
-LESSON = Lesson(base_model="m", epochs=1, threads=1, training=[], held_out=[], current=None)
+LESSON = Lesson(base_model="m", epochs=1, threads=1, most=3, training=[], held_out=[], current=None)
 
 
 def program(monkeypatch, code):

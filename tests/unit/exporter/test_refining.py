@@ -1,12 +1,13 @@
 """When a twin is trained, promoted, asked and rolled back."""
 
+import json
 import random
 
 import pytest
 
 from crosspoll_common.errors import Problem
 from crosspoll_common.testing import given
-from crosspoll_dpo_exporter.judging import compare, objection, split
+from crosspoll_dpo_exporter.judging import compare, is_usable, objection, split
 from crosspoll_dpo_exporter.pairing import pairs_of
 from crosspoll_dpo_exporter.refining import Training
 from crosspoll_dpo_exporter.rules import RULES
@@ -64,6 +65,22 @@ def test_only_a_clear_winner_is_promoted(result, reason):
     declined = exporter.when(trained(start(exporter), **result)).then(TwinDeclined)
     assert reason in declined.reason
     assert (exporter.state.refining.twins, exporter.jobs) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("texts", "usable"),
+    [
+        (["Water the plants."], True),
+        (["notify", "suggest"], False),
+        (["Water the plants.", "Water the plants."], False),
+        ([], False),
+    ],
+)
+def test_a_trial_answer_must_say_something(texts, usable):
+    form = {"action_type": "notify", "action": "", "reasoning": "", "confidence": 0.8}
+    form |= {"urgency": "soon", "category": "info"}
+    answer = json.dumps({"predictions": [form | {"prediction": text} for text in texts]})
+    assert (is_usable(answer, 3), is_usable(answer[:-1], 3)) == (usable, False)
 
 
 def test_a_candidate_that_is_no_better_is_promoted_under_one_time_in_twenty():

@@ -8,20 +8,19 @@ import openai
 import torch
 from datasets import Dataset
 from peft import LoraConfig
-from pydantic import ValidationError
 from transformers import set_seed
 from trl import DPOConfig, DPOTrainer
 
+from crosspoll_dpo_exporter.judging import is_usable
 from crosspoll_dpo_exporter.twin.lesson import Lesson, Report
 from crosspoll_dpo_exporter.twin.model import LanguageModel, packed
 from crosspoll_dpo_exporter.twin.speaking import Question
-from crosspoll_events.guesses import Guesses, guesses_up_to, validated
+from crosspoll_events.guesses import guesses_up_to
 from crosspoll_events.training import HeldOutScore
-from crosspoll_events.twin import InferenceRequested
 
 SEED = 1
 TRIAL_ANSWERS = 3
-TRIAL_TOKENS = 600
+TOKENS_A_PREDICTION = 300
 
 Row = dict[str, Any]
 
@@ -45,7 +44,7 @@ def learn(lesson: Lesson) -> Report:
             for row, old, new in zip(lesson.held_out, before, after, strict=True)
         ),
         answers_tried=len(trials),
-        answers_valid=sum(_answers_usably(candidate, row) for row in trials),
+        answers_valid=sum(_answers_usably(candidate, row, lesson.most) for row in trials),
     )
 
 
@@ -59,11 +58,12 @@ def _train(lesson: Lesson) -> bytes:
                 output_dir=folder,
                 # DPO alone only ranks. The second loss teaches the form, and the words themselves.
                 loss_type=["sigmoid", "sft"],
-                learning_rate=5e-4,
+                loss_weights=[0.2, 1.0],
+                learning_rate=1e-3,
                 num_train_epochs=lesson.epochs,
                 per_device_train_batch_size=1,
                 max_length=None,  # A prompt that was cut would lose its answers.
-                bf16=on_gpu and torch.cuda.is_bf16_supported(),
+                bf16=_has_fast_bfloat16(),
                 use_cpu=not on_gpu,
                 save_strategy="no",
                 report_to="none",
@@ -79,6 +79,12 @@ def _train(lesson: Lesson) -> bytes:
     return packed(trainer.model)
 
 
+def _has_fast_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported())
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def _margins(model: LanguageModel, rows: Sequence[Row]) -> list[float]:
     return [
         model.liking(row["prompt"], row["chosen"]) - model.liking(row["prompt"], row["rejected"])
@@ -86,13 +92,8 @@ def _margins(model: LanguageModel, rows: Sequence[Row]) -> list[float]:
     ]
 
 
-def _answers_usably(model: LanguageModel, row: Row) -> bool:
-    """Asked, and read, as the predictor does it."""
-    request = InferenceRequested.model_construct(most=1, subjects={})  # type: ignore[call-arg]
-    schema = openai.pydantic_function_tool(guesses_up_to(1))["function"]["parameters"]
-    answer = model.answer(Question(row["prompt"], TRIAL_TOKENS, schema))
-    try:
-        valid, _ = validated(Guesses.model_validate_json(answer.text), request)
-    except ValidationError:
-        return False
-    return bool(valid)
+def _answers_usably(model: LanguageModel, row: Row, most: int) -> bool:
+    """Asked as the predictor asks."""
+    schema = openai.pydantic_function_tool(guesses_up_to(most))["function"]["parameters"]
+    answer = model.answer(Question(row["prompt"], TOKENS_A_PREDICTION * most, schema))
+    return is_usable(answer.text, most)

@@ -21,6 +21,8 @@ class Lesson(_Message):
     base_model: str
     epochs: int
     threads: int
+    most: int
+    """How many predictions the predictor asks for."""
     training: list[dict[str, Any]]
     """In TRL's conversational form."""
     held_out: list[dict[str, Any]]

@@ -13,7 +13,7 @@ import llguidance
 import llguidance.hf
 import torch
 from peft import PeftModel
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
 from crosspoll_common.errors import Problem
 from crosspoll_dpo_exporter.twin.speaking import Answer, Messages, Question
@@ -23,6 +23,7 @@ ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 class LanguageModel:
     def __init__(self, base_model: str, adapter: bytes | None = None) -> None:
+        logging.disable_progress_bar()
         on_gpu = torch.cuda.is_available()
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(base_model)
@@ -63,11 +64,11 @@ class LanguageModel:
         while not (finished or abandoned()) and len(said) < min(question.most_tokens, room):
             with torch.inference_mode():
                 step = self.network(
-                    self._tensor(unread), past_key_values=cache, use_cache=True, logits_to_keep=1
+                    self._tensor(unread), cache=cache, use_cache=True, logits_to_keep=1
                 )
             token = _pick(step.logits[0, -1].float().cpu(), guide, question.temperature)
             finished = token == self.tokenizer.eos_token_id
-            unread, cache = [token], step.past_key_values
+            unread, cache = [token], step.cache
             said.append(token)
         text = self.tokenizer.decode(said, skip_special_tokens=True)
         return Answer(text, len(prompt), len(said), finished)
