@@ -9,7 +9,8 @@ from crosspoll_feedback.projection import FEEDBACK
 from crosspoll_gateway.accuracy import buckets
 from tests.support.tastes import START, Person
 
-PEOPLE = range(20)
+PEOPLE = range(100, 120)
+"""The rules' constants were chosen on others: those from 1000."""
 WEEK_ONE, WEEK_FOUR, LAST_DAYS = range(7), range(21, 28), range(40, 60)
 MOST_UNWANTED, LEAST_WANTED = 0.5, 0.9
 

@@ -37,8 +37,8 @@ class Calibration(Model):
     """What each term's weight in the settings is multiplied by."""
     slope: float = 1
     intercept: float = 0
-    topic_slope: float = 1
-    """How much the answers on a topic count."""
+    topic_slope: float = 0.75
+    """How much the answers on a topic count. Under 1, since they are in the score too."""
     topic_intercept: float = 0
     offsets: dict[str, float] = Field(default_factory=dict)
     """In log odds, for each kind of suggestion."""

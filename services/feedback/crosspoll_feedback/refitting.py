@@ -94,6 +94,6 @@ def _calibration(parameters: Floats, kinds: Sequence[str]) -> Calibration:
         intercept=intercept,
         slope=math.exp(slope),
         topic_intercept=topic_intercept,
-        topic_slope=math.exp(topic_slope),
+        topic_slope=Calibration().topic_slope * math.exp(topic_slope),
         offsets=dict(zip(kinds, values[SHARED:], strict=True)),
     )

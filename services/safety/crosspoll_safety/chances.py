@@ -10,7 +10,7 @@ from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import Prediction
 from crosspoll_safety.state import SafetyState
 
-REST_AT_EVEN_ODDS = timedelta(days=2)
+REST_AT_EVEN_ODDS = timedelta(days=3)
 LONGEST_REST = timedelta(days=14)
 MOST_REMEMBERED = 300
 

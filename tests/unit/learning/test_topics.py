@@ -85,7 +85,7 @@ def test_an_unwanted_topic_goes_quiet_and_says_when_it_will_be_tried_again():
     life = Builds()
     assert len(life.days(30, "ignore")) <= 10
     card = life.propose()
-    assert (card.reason, card.confidence < 0.3) == ("confidence", True)
+    assert (card.reason, card.confidence < 0.5) == ("confidence", True)
     assert "it gets another chance from" in card.explanation
 
 
