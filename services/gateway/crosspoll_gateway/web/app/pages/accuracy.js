@@ -47,6 +47,7 @@ function acceptance(trend) {
     return {
       x: start === end ? 0.5 : (monday - start) / (end - start),
       y: tally.acceptRate,
+      outcomes: outcomes(tally),
       text,
       words: `Week of ${text}: ${percent(tally.acceptRate)} of ${outcomes(tally)}`,
       faint: outcomes(tally) < ENOUGH_FOR_A_WEEK,
@@ -60,6 +61,7 @@ function reliability(buckets) {
   const points = buckets.map(({ predictedAcceptRate: x, actualAcceptRate: y, sampleSize }) => ({
     x,
     y,
+    outcomes: sampleSize,
     words: `Claimed ${percent(x)}, accepted ${percent(y)} of ${sampleSize}`,
     faint: sampleSize < ENOUGH_OUTCOMES,
   }));
@@ -74,7 +76,7 @@ function reliability(buckets) {
     }),
     hint(
       "On the dashed line, you accept as often as crosspoll claims. " +
-        `A hollow point has under ${ENOUGH_OUTCOMES} outcomes, too few to tell.`,
+        `A larger point has more outcomes, and a hollow one under ${ENOUGH_OUTCOMES}: too few to tell.`,
     ),
     disclosure(
       "The figures",

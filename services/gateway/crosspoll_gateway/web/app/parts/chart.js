@@ -4,6 +4,8 @@ import { percent } from "../lib/words.js";
 
 const [WIDTH, HEIGHT] = [320, 220];
 const [LEFT, RIGHT, TOP, BOTTOM] = [46, 304, 10, 184];
+// A share of fewer is mostly luck, and a line through it would zigzag.
+const FEWEST_ON_THE_LINE = 10;
 export const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
 
 const across = (x) => LEFT + x * (RIGHT - LEFT);
@@ -19,13 +21,14 @@ function shape(tag, attributes, ...children) {
 
 const label = (text, x, y, more) => shape("text", { x, y, "text-anchor": "middle", ...more }, text);
 
-/** A point is `{ x, y, words, faint }`, and a tick `{ x, text }`. */
+/** A point is `{ x, y, outcomes, words, faint }`, and a tick `{ x, text }`. */
 export function chart({ name, points, ticks, xName, yName, diagonal = false }) {
   const description = `${name}. ${points.map(({ words }) => words).join(". ")}`;
-  const dot = ({ x, y, words, faint }) =>
+  const joined = points.filter(({ outcomes }) => outcomes >= FEWEST_ON_THE_LINE);
+  const dot = ({ x, y, outcomes, words, faint }) =>
     shape(
       "circle",
-      { cx: across(x), cy: up(y), r: 4, class: faint ? "faint" : "" },
+      { cx: across(x), cy: up(y), r: 1.5 + 1.5 * Math.log10(outcomes), class: faint ? "faint" : "" },
       shape("title", {}, words),
     );
   return shape(
@@ -37,7 +40,7 @@ export function chart({ name, points, ticks, xName, yName, diagonal = false }) {
     label(xName, across(0.5), HEIGHT - 3),
     label(yName, -up(0.5), 6, { transform: "rotate(-90)" }),
     diagonal && shape("path", { class: "ideal", d: `M${LEFT} ${BOTTOM}L${RIGHT} ${TOP}` }),
-    shape("path", { class: "series", d: through(points) }),
+    joined.length && shape("path", { class: "series", d: through(joined) }),
     points.map(dot),
   );
 }
