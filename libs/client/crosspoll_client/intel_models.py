@@ -13,6 +13,7 @@ from crosspoll_events.preferences import ANY, HookName, HookOutcome
 
 MOST_HOOKS_AT_ONCE = 500
 LONGEST_OUTPUT = 50_000
+LONGEST_DETAIL = 200
 
 
 def _folded(word: object) -> object:
@@ -29,6 +30,15 @@ def _output(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\0", "").strip()
 
 
+def _null_as_blank(text: object) -> object:
+    return "" if text is None else text
+
+
+def _cut_short(text: object) -> object:
+    """An error is often a whole traceback, which is no reason to refuse the hooks around it."""
+    return " ".join(text.split())[:LONGEST_DETAIL] if isinstance(text, str) else text
+
+
 def _plausible(time: datetime) -> datetime:
     if not 1970 <= time.year <= 2200:
         raise ValueError("it is not between 1970 and 2200")
@@ -37,6 +47,7 @@ def _plausible(time: datetime) -> datetime:
 
 AnyCase = Annotated[Label, AfterValidator(_name)]
 Output = Annotated[str, Field(max_length=LONGEST_OUTPUT), AfterValidator(_output)]
+Remark = Annotated[Line, BeforeValidator(_null_as_blank)]
 
 
 class HookReport(Request):
@@ -52,10 +63,10 @@ class HookReport(Request):
     """If the two are the same, the person kept the output as it was."""
     kind: AnyCase | None = None
     """Of a decision. The command, if left out."""
-    detail: Line = ""
-    """Such as the tool that was called, or the error."""
-    company: Line = ""
-    contact: Line = ""
+    detail: Annotated[Remark, BeforeValidator(_cut_short)] = ""
+    """Such as the tool that was called, or the error. Its first 200 characters are kept."""
+    company: Remark = ""
+    contact: Remark = ""
     local_only: bool = False
     """Keep a correction, and what is learned from it, from hosted models and other plugins."""
 

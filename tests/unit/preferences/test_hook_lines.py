@@ -54,3 +54,13 @@ def test_however_it_was_saved_it_reads_the_same(content):
 def test_a_mistake_is_named_with_its_line(line, cause):
     with pytest.raises(Problem, match=f"Line 3: .*{cause}.*Nothing was sent"):
         read(f"{LINE}\n\n{line}".encode())
+
+
+def test_a_null_is_nothing_and_a_long_detail_is_cut_short():
+    nulls = RUN | dict.fromkeys(["company", "contact", "detail", "outcome", "kind"])
+    traceback = RUN | {"event": "error", "detail": "Traceback:\n" + "  line\n" * 500}
+
+    plain, error = read(json.dumps([nulls, traceback]).encode())
+
+    assert plain == read(LINE.encode())[0]
+    assert error.detail.startswith("Traceback: line line")
