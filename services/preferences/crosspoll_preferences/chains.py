@@ -79,9 +79,12 @@ class Chains(BaseModel):
 
     def _join(self) -> None:
         ruled_on = {key: chain for key, chain in self.known.items() if chain.reviewed}
+        refused = [steps_of(chain) for chain in ruled_on.values() if not chain.in_force]
         found, self.likelihoods = {}, {}
         for path in _paths(tally(self.settled, self.runs)):
             chain = _chain(path)
+            if any(_extends(steps_of(chain), steps) for steps in refused):
+                continue
             if chain.in_force:
                 self.likelihoods[chain.id] = round(min(link.likelihood for link in path), 4)
             if review := ruled_on.get(chain.id):
@@ -96,6 +99,10 @@ def steps_of(chain: Preference) -> list[Step]:
 
 def offered_in(card: Prediction) -> str:
     return card.topic_key.removeprefix(f"{RULE}:")
+
+
+def _extends(steps: list[Step], part: list[Step]) -> bool:
+    return steps != part and any(steps[at : at + len(part)] == part for at in range(len(steps)))
 
 
 def _paths(links: Sequence[Link]) -> Iterator[list[Link]]:

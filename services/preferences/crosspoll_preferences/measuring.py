@@ -60,11 +60,18 @@ def signs_in(original: str, edited: str) -> Iterator[Sign]:
     yield from _courtesy("sign_off", before.sign_off, after.sign_off)
     for term, replacement in _swaps(old[:WORDS_COMPARED], new[:WORDS_COMPARED]).items():
         if not uses(term, edited):
-            yield Sign("term", replacement, term)
+            yield Sign("term", _as_name(replacement, after.body) or replacement, term)
 
 
 def uses(term: str, text: str) -> bool:
     return f" {term} " in f" {' '.join(_WORD.findall(text.lower()))} "
+
+
+def _as_name(term: str, text: str) -> str:
+    """With its capital, if it has one in the middle of a sentence."""
+    name = term.capitalize()
+    is_name = term.islower() and re.search(rf"[\w,] {re.escape(name)}(?!\w)", text)
+    return name if is_name else ""
 
 
 def _courtesy(trait: Trait, old: str, new: str) -> Iterator[Sign]:

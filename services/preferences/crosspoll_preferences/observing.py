@@ -23,8 +23,10 @@ def take_hooks(state: PreferencesState, reported: Sequence[Hook], now: datetime)
         match hook.event, hook.outcome:
             case "correction", _:
                 _correct(state, hook, now)
-            case "post_command", "success":
-                state.tastes.confirm(hook, now)
+            case "pre_command", _:
+                state.tastes.begin(hook)
+            case "post_command", _:
+                state.tastes.end(hook, now)
             case "decision_point", "accepted" | "rejected":
                 accepted = hook.outcome == "accepted"
                 state.autonomy.answer(hook.plugin, hook.kind, hook.time, now, accepted=accepted)

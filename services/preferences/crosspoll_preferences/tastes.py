@@ -60,6 +60,17 @@ class Tastes(BaseModel):
     known: dict[str, Preference] = Field(default_factory=dict)
     notes: dict[str, Notes] = Field(default_factory=dict)
     outputs: dict[str, Output] = Field(default_factory=dict)
+    running: dict[str, bool] = Field(default_factory=dict)
+    """The commands that have started and not ended, and whether each was corrected meanwhile."""
+
+    def begin(self, start: Hook) -> None:
+        latest = [*self.running.items(), (_output_key(start), False)]
+        self.running = dict(latest[-MOST_OUTPUTS:])
+
+    def end(self, run: Hook, now: datetime) -> None:
+        """A correction made while it ran has already said what became of its output."""
+        if not self.running.pop(_output_key(run), False) and run.outcome == "success":
+            self.confirm(run, now)
 
     def confirm(self, hook: Hook, now: datetime) -> None:
         """Output that the person let stand confirms each taste that it was written under."""
@@ -77,7 +88,10 @@ class Tastes(BaseModel):
             self.outputs = dict(latest[-MOST_OUTPUTS:])
 
     def correct(self, hook: Hook, now: datetime) -> None:
-        self._take_back(hook)
+        if (key := _output_key(hook)) in self.running:
+            self.running[key] = True
+        else:
+            self._take_back(hook)
         if is_unchanged(hook):
             return self.confirm(hook, now)
         signs, scopes = list(signs_in(hook.original, hook.edited)), Scope.of(hook).each()
@@ -96,7 +110,7 @@ class Tastes(BaseModel):
         self, scope: Scope, sign: Sign, hook: Hook, now: datetime, contradicts: str = ""
     ) -> None:
         """One more correction shows this taste, and so speaks against its contraries."""
-        key, time = _id_of(scope, sign), min(hook.time, now)
+        key, time = self._key_for(scope, sign), min(hook.time, now)
         taste = self.known.get(key)
         # Old rejections must not hold down a taste that the person has come round to.
         if not taste or (taste.status == "rejected" and not taste.reviewed):
@@ -120,12 +134,13 @@ class Tastes(BaseModel):
 
     def review(self, key: str, now: datetime, *, approved: bool, everywhere: bool) -> None:
         taste = lifecycle.reviewed(self.known[key], approved=approved)
+        at_home = list(self._contrary_to(taste))
         if everywhere:
             taste = taste.model_copy(update={"plugin": ANY, "command": ANY})
         self.known[key] = taste
         if approved:
             self.notes[key].shown_at = now
-            for rival in self._contrary_to(taste):
+            for rival in [*at_home, *self._contrary_to(taste)]:
                 self.known[rival.id] = lifecycle.replaced(rival, by=taste)
 
     def keep(self, kept: dict[str, Preference]) -> None:
@@ -141,6 +156,13 @@ class Tastes(BaseModel):
         key = scope.key
         alike = (each for each in self.known.values() if (each.plugin, each.command) == key[:2])
         return [taste for taste in alike if Scope.of(taste).key == key]
+
+    def _key_for(self, scope: Scope, sign: Sign) -> str:
+        """A taste that was widened took its id along, and no longer meets its rivals here."""
+        key = _id_of(scope, sign)
+        while (taste := self.known.get(key)) and taste.in_force and taste.plugin == ANY:
+            key = derived_id("taste", key)
+        return key
 
     def _take_back(self, correction: Hook) -> None:
         output = self.outputs.get(key := _output_key(correction))

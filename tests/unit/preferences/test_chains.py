@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosspoll_events.cards import CardRaised
+from crosspoll_events.preferences import PreferenceReviewed
 from crosspoll_preferences.chains import MOST_RUNS
 from tests.unit.preferences.hooks import LAST_WEEK, guided, learner, named, reported, runs
 from tests.unit.router.world import World
@@ -98,3 +99,11 @@ def test_the_card_passes_the_rails_and_its_answer_is_a_review(answer, status):
     world.answer(card.id, answer).tell(reported(runs("ab", hour=9))).wait(hours=1)
     [chain] = world.simulation.users["preferences"].state.chains.known.values()
     assert (chain.status, chain.observations, len(world.cards())) == (status, 6, 1)
+
+
+def test_a_rejected_chain_does_not_come_back_as_part_of_a_longer_one():
+    scenario = learner(runs("ab"))
+    rejected = named(scenario, "a run → b run")
+    scenario.when(PreferenceReviewed(preference_id=rejected.id, approved=False))
+
+    assert chains(scenario.when(reported(runs("abc", hour=10), runs("xy", hour=20)))) == ["xy"]

@@ -31,6 +31,7 @@ WORDY = "I wanted to let you know that, all things considered, sales are up."
         ("Our clients will pay.", "Your customers will pay.", ["term customers clients"]),
         ("Let us touch base soon.", "Let us check in soon.", ["term check in touch base"]),
         ("Utilize the form.", "Use the form.", ["term use utilize"]),
+        ("Please ask Jon about it.", "Please ask John about it.", ["term John jon"]),
         ("A client met a client.", "A customer met a client.", []),
         ("We meet on Monday at 10.", "We meet on Tuesday at 11.", []),
         ("The call is cancelled.", "The call is moved.", []),

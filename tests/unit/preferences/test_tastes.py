@@ -137,6 +137,32 @@ def test_a_taste_for_everywhere_gives_way_to_a_plugins_own():
     assert [line[:14] for line in guided(scenario, plugin="crm").instructions] == ["Write in prose"]
 
 
+def test_a_taste_for_everywhere_can_win_back_the_plugin_that_it_came_from():
+    scenario = learner(corrections(PROSE, TABLE))
+    review(scenario, TABLES, approved=True, everywhere=True)
+    scenario.when(reported(corrections(TABLE, PROSE, hour=1), corrections(PROSE, TABLE, hour=2)))
+
+    assert guided(scenario).instructions == ("Lay it out as a table.",)
+
+
+def test_approving_a_taste_for_everywhere_ends_its_contrary_where_it_came_from():
+    scenario = learner(corrections(TABLE, PROSE), corrections(PROSE, TABLE, 1, hour=1))
+    review(scenario, TABLES, approved=True, everywhere=True)
+
+    assert guided(scenario).instructions == ("Lay it out as a table.",)
+
+
+def test_a_command_that_is_corrected_while_it_runs_confirms_nothing():
+    def run(minute):
+        return [hook("pre_command", minute), hook("post_command", minute + 2, outcome="success")]
+
+    contrary = hook("correction", 71, original=TABLE, edited=PROSE)
+    scenario = learner(corrections(PROSE, TABLE), run(60), run(70), [contrary])
+
+    tables = named(scenario, TABLES)
+    assert (tables.confirmations, tables.rejections) == (3 + 1, 1)
+
+
 def test_a_taste_about_a_company_is_recalled_in_any_plugin_when_it_comes_up():
     for_acme = corrections(PROSE, TABLE, 8, hour=1, company="Acme Inc.")
     scenario = learner(
