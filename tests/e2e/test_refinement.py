@@ -46,6 +46,8 @@ def test_an_export_holds_the_answer_just_given_and_no_local_only_source(stack, m
     stack.run("export", "kto", "--out", tmp_path / "kto.jsonl", "--with-local-only", **me.env)
 
     [pair], [outcome] = lines_of(tmp_path / "dpo.jsonl"), lines_of(tmp_path / "kto.jsonl")
+    printed = stack.run("export", "dpo", "--out", "-", **me.env)
+    assert (json.loads(printed.stdout), "Wrote 1 pair" in printed.stderr) == (pair, True)
     assert (pair["chosen"], pair["rejected"]) == ("Stairs → today", "Kindly use stairs.")
     assert ("Lift is broken" in pair["prompt"], "secret" in pair["prompt"]) == (True, False)
     assert (outcome["completion"], outcome["label"]) == ("Walk.", True)

@@ -23,7 +23,11 @@ def batch_of(job: Batching, examples: Sequence[Example]) -> tuple[BatchManifest,
         return options.local_only or all(part.shareable_context for part in parts)
 
     covered = [example for example in examples if example.number > job.after]
-    found = [pair for pair in pairs_of(examples) if allowed(pair.chosen, pair.rejected)]
+    found = [
+        pair
+        for pair in pairs_of(examples)
+        if allowed(pair.chosen, pair.rejected) and lines.tells_apart(pair)
+    ]
     pairs = [
         pair
         for pair in found

@@ -75,8 +75,12 @@ def example_of(parts: Sequence[Part], local_only: Mapping[str, datetime]) -> Exa
 
 
 def _may_share(part: Part, local_only: Mapping[str, datetime]) -> bool:
-    # By the time of the answer, since a card can be revised up to then.
     prompt = part.prompt
-    return not predates_a_restriction(part.time, prompt.local_only, local_only) and (
-        prompt.shareable_context != "" or local_only.keys().isdisjoint(prompt.local_only)
-    )
+    # By the time of the answer, since a card can be revised up to then.
+    if predates_a_restriction(part.time, prompt.local_only, local_only):
+        return False
+    if prompt.shareable_context != "":
+        return True
+    # A local model is told local-only tastes too, which sharing a source again does not release.
+    is_twins = bool(part.feedback.prediction.metadata.inference_id)
+    return not is_twins and local_only.keys().isdisjoint(prompt.local_only)

@@ -22,6 +22,11 @@ Messages = list[dict[str, str]]
 class Lines:
     options: BatchOptions
 
+    def tells_apart(self, pair: Pair) -> bool:
+        """The twin's form loses an edit that changed only a link, or the end of a long card."""
+        chosen, rejected = self._answers(pair)
+        return chosen != rejected
+
     def dpo(self, pair: Pair) -> Line:
         chosen, rejected = self._answers(pair)
         return {

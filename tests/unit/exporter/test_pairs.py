@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from crosspoll_dpo_exporter.examples import Part, example_of, judges_words
 from crosspoll_dpo_exporter.pairing import pairs_of
 from crosspoll_events.guesses import Guesses, validated
-from crosspoll_events.predictions import Action
+from crosspoll_events.predictions import Action, Provenance
 from crosspoll_events.twin import InferenceRequested
 from tests.support.predictions import NOON, fact, noon_plus, suggestion
 from tests.unit.exporter.samples import example, feedback, prompt, written
@@ -142,10 +142,27 @@ def test_what_may_draw_on_a_local_only_source_is_left_out_unless_asked_for():
     assert "secret" in written(answers, local_only=True)[1]["dpo.jsonl"][0]["prompt"]
 
 
+@pytest.mark.parametrize("sources", [(), ("shared again",)])
+def test_a_local_models_card_is_left_out_though_only_a_taste_may_be_local_only(sources):
+    told = prompt("a", doing="secret", local_only=sources, shareable_context="")
+    twins = suggestion(metadata=Provenance(inference_id="a"))
+    manifest, files = written([example(1, "Edit", told, card=twins)])
+
+    assert (manifest.withheld, "secret" in str(files)) == (1, False)
+
+
+def test_in_the_twins_form_an_edit_of_a_link_alone_is_no_pair():
+    card = suggestion(prediction="Join https://example.com/a")
+    answers = [example(1, "Join https://example.com/b", card=card)]
+    manifest, _ = written(answers, twin_form=True)
+
+    assert (manifest.edit_pairs, manifest.desirable, written(answers)[0].edit_pairs) == (0, 1, 1)
+
+
 @given(st.text(min_size=1, max_size=700).filter(lambda text: text not in ("accept", "dismiss")))
 @settings(max_examples=40)
 def test_in_the_twins_form_the_predictor_can_use_both_answers(edit):
-    card = fact(prediction="See https://example.com/a", action=Action(type="execute"))
+    card = fact(prediction="See the plan: https://example.com/a", action=Action(type="execute"))
     [line] = written([example(1, edit, card=card)], twin_form=True)[1]["dpo-conversational.jsonl"]
 
     assert line["prompt"][0]["content"] == "Answer in JSON."

@@ -1,6 +1,9 @@
 """export."""
 
 import hashlib
+import os
+import sys
+from contextlib import nullcontext, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, cast
@@ -30,7 +33,7 @@ class KtoFormat(StrEnum):
     conversational = "conversational"
 
 
-Out = Annotated[Path, typer.Option(metavar="FILE", help="Such as pairs.jsonl.")]
+Out = Annotated[Path, typer.Option(metavar="FILE", help="Such as pairs.jsonl, or - to print it.")]
 Similar = Annotated[bool, typer.Option(help="Pair across closely similar contexts too.")]
 Paired = Annotated[
     bool, typer.Option("--with-paired", help="Give KTO the answers that are in a pair too.")
@@ -58,7 +61,7 @@ def dpo(
     )
     made = _export(options, out)
     advice = "" if made.files[0].lines else " Editing a card makes one."
-    _report(made, f"Wrote {_pairs(made)} to {out}.{advice}", as_json)
+    _report_file(made, _pairs(made), out, advice, as_json)
 
 
 @group.command()
@@ -80,7 +83,7 @@ def kto(
     made = _export(options, out)
     elsewhere = (made.edit_pairs or made.same_prompt_pairs) and not paired
     advice = " --with-paired adds those that are in pairs." if elsewhere else ""
-    _report(made, f"Wrote {_outcomes(made)} to {out}.{advice}", as_json)
+    _report_file(made, _outcomes(made), out, advice, as_json)
 
 
 @group.command()
@@ -140,12 +143,27 @@ def _export(options: BatchOptions, out: Path) -> BatchManifest:
 
 def _save(client: Client, made: BatchManifest, name: str, path: Path, local_only: bool) -> None:
     digest = hashlib.sha256()
-    with saving(path) as out:
+    with nullcontext(sys.stdout.buffer) if _is_stdout(path) else saving(path) as out:
         for piece in client.batch_file(made.id, name, local_only=local_only):
             digest.update(piece)
             out.write(piece)
+        out.flush()
         if any(file.name == name and file.sha256 != digest.hexdigest() for file in made.files):
             raise Problem(f"The download broke off, so {path} was not saved. Try again.")
+
+
+def _is_stdout(path: Path) -> bool:
+    try:
+        return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
+
+
+def _report_file(made: BatchManifest, holds: str, out: Path, advice: str, as_json: bool) -> None:
+    if not _is_stdout(out):
+        return _report(made, f"Wrote {holds} to {out}.{advice}", as_json)
+    with redirect_stdout(sys.stderr):  # A trainer could not load the lines with this among them.
+        _report(made, f"Wrote {holds}.{advice}", as_json)
 
 
 def _report(made: BatchManifest, text: str, as_json: bool) -> None:
