@@ -72,8 +72,8 @@ class CalibrationRefitted(Event):
 
     request_id: str
     calibration: Calibration
-    outcomes: int
-    """How many it was fitted on."""
+    fitted_on: int
+    """How many outcomes."""
 
 
 class RefitJudged(Event):
@@ -81,6 +81,7 @@ class RefitJudged(Event):
 
     retention = Retention.FEEDBACK
 
+    request_id: str
     calibration: Calibration
     fitted_on: int
     judged_on: int

@@ -82,8 +82,9 @@ class Calibrator(BaseModel):
         if challenge := self.challenge:
             if challenge.outcomes >= min(JUDGED_ON, interval or JUDGED_ON):
                 yield RefitJudged(
+                    request_id=challenge.refit.request_id,
                     calibration=challenge.refit.calibration,
-                    fitted_on=challenge.refit.outcomes,
+                    fitted_on=challenge.refit.fitted_on,
                     judged_on=challenge.outcomes,
                     loss=round(challenge.loss / challenge.weight, 4),
                     loss_in_use=round(challenge.loss_in_use / challenge.weight, 4),

@@ -50,7 +50,7 @@ class Refit(Model):
         return CalibrationRefitted(
             request_id=self.request_id,
             calibration=fit(outcomes, self.weights),
-            outcomes=len(outcomes),
+            fitted_on=len(outcomes),
         )
 
 

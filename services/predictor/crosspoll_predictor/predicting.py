@@ -97,10 +97,11 @@ def wording(prediction: Prediction) -> str:
 def finished(state: PredictorState, draft: Prediction, usual_time: datetime) -> Prediction:
     """With what the person's answers have taught: its confidence, and its time."""
     slot = state.slot_of(draft.topic_key)
+    if draft.urgency == "immediate" and not draft.planned_for:  # Urgent news is never delayed.
+        slot = min(slot, 0)
     delay = shift(slot, draft.expires_at - usual_time)
-    is_urgent_news = draft.urgency == "immediate" and not draft.planned_for
     timing: dict[str, object] = {"time_slot": slot}
-    if delay > timedelta(0) and not is_urgent_news:
+    if delay > timedelta(0):
         timing |= {"not_before": usual_time + delay, "planned_for": None}
     elif draft.timestamp < usual_time:
         timing["reasoning"] = f"{draft.reasoning} It comes early: you found its usual time bad."

@@ -45,7 +45,9 @@ def note(state: SafetyState, key: str, setback: datetime | None) -> None:
     state.setbacks.pop(key, None)
     state.setbacks[key] = setback
     if len(state.setbacks) > MOST_REMEMBERED:
-        del state.setbacks[next(iter(state.setbacks))]
+        # A flood of passing topics must not wake those that are resting.
+        others = [other for other in state.setbacks if other != key]
+        del state.setbacks[min(others, key=lambda other: state.setbacks[other] is not None)]
 
 
 def _new(prediction: Prediction) -> str:

@@ -95,7 +95,7 @@ class Answers:
 
     def refitted(self, calibration):
         [job] = self.scenario.jobs
-        result = {"request_id": job.request.request_id, "outcomes": 100}
+        result = {"request_id": job.request.request_id, "fitted_on": 100}
         return self.scenario.when(CalibrationRefitted(calibration=calibration, **result))
 
 
@@ -136,7 +136,7 @@ def test_a_refit_is_adopted_only_if_it_does_better_on_later_outcomes(later, adop
 def test_a_second_result_of_one_refit_is_ignored():
     answers = Answers(calibration_recalc_interval=1)
     [job] = answers.give("rejected").jobs
-    again = CalibrationRefitted(request_id=job.origin.id, calibration=Calibration(), outcomes=1)
+    again = CalibrationRefitted(request_id=job.origin.id, calibration=Calibration(), fitted_on=1)
     challenge = answers.refitted(DOUBTFUL).when(again).state.calibrator.challenge
     assert challenge.refit.calibration == DOUBTFUL
 
@@ -144,7 +144,7 @@ def test_a_second_result_of_one_refit_is_ignored():
 @pytest.mark.parametrize("adopted", [True, False])
 def test_the_predictor_scores_by_an_adopted_refit_alone(adopted):
     losses = {"fitted_on": 100, "judged_on": 20, "loss": 0.5, "loss_in_use": 0.6}
-    judged = RefitJudged(calibration=DOUBTFUL, adopted=adopted, **losses)
+    judged = RefitJudged(request_id="r", calibration=DOUBTFUL, adopted=adopted, **losses)
     proposal = PredictionProposed(
         key="a", text="A", urgency="soon", confidence=0.8, expires_at=noon_plus(days=1)
     )

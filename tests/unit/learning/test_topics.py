@@ -113,6 +113,17 @@ def test_a_chance_does_not_undo_a_mute_but_unmuting_gives_one():
     assert life.propose().delivered_at
 
 
+def test_a_flood_of_passing_topics_does_not_wake_a_resting_one(monkeypatch):
+    monkeypatch.setattr("crosspoll_safety.chances.MOST_REMEMBERED", 3)
+    life = Builds()
+    life.days(30, "ignore")
+    now = life.simulation.now
+    for key in "abcd":
+        doubtful = {"urgency": "soon", "confidence": 0.4, "expires_at": now + timedelta(hours=1)}
+        life.simulation.tell(PredictionProposed(key=key, text=key, **doubtful))
+    assert life.propose().reason == "confidence"
+
+
 def test_a_card_that_its_maker_doubts_gets_no_chance():
     life = Builds()
     life.days(5, "accept")
@@ -146,6 +157,14 @@ def test_urgent_news_is_never_delayed():
     life = Builds()
     life.days(1, "bad timing")
     assert clocks([life.propose(urgency="immediate")]) == ["09:00"]
+
+
+def test_accepting_urgent_news_does_not_vouch_for_a_later_time():
+    life = Builds()
+    life.days(1, "bad timing")
+    life.propose(urgency="immediate")
+    [made] = life.simulation.events(PredictionsMade)[-1].data.predictions
+    assert made.time_slot == 0
 
 
 def test_a_meetings_reminder_is_tried_later_and_then_earlier():

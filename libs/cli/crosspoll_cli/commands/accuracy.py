@@ -66,6 +66,8 @@ def _learning(learning: Learning, zone: ZoneInfo) -> Iterator[str]:
     yield f"Weights: {', '.join(weights)}."
     if learning.is_challenged:
         yield "A refit is being tried on your next answers."
+    elif learning.predictions_to_refit == 0:
+        yield "The next refit is waiting for your answers."
     elif learning.predictions_to_refit is not None:
         yield f"The next refit needs {learning.predictions_to_refit} more predictions, and answers."
     for refit in learning.refits:

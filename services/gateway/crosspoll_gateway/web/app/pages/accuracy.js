@@ -97,6 +97,7 @@ function tallyRow(title, { wanted, unwanted, ignored, acceptRate }) {
 function adjustments({ enabled, weights, predictionsToRefit, isChallenged, refits }) {
   let next = enabled ? "Refits are off in Settings." : "Learning is off in Settings.";
   if (isChallenged) next = "New weights are being tried on your next answers.";
+  else if (predictionsToRefit === 0) next = "The next refit is waiting for your answers.";
   else if (predictionsToRefit !== null)
     next = `The next refit needs ${count(predictionsToRefit, "more prediction")}, and answers.`;
   const fate = ({ time, judgement: { adopted, judgedOn } }) =>
