@@ -148,7 +148,7 @@ def _attend(client: Client, demo: bool) -> None:
         say(sign_in_link(client))
         remove_demo(client)
         if demo:
-            say("Adding an invented day. All of it is marked [Demo], and goes at the next start.")
+            say("Adding an invented day, marked [Demo]. It goes at the next start; answers stay.")
             add_demo(client)
         elif not client.sources():
             say("Add a calendar there, or in another terminal: crosspoll source add PATH_OR_URL")

@@ -43,12 +43,13 @@ def saving(path: Path) -> Iterator[IO[bytes]]:
             with path.open("wb") as device:
                 yield device
             return
-        with NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as draft:
+        real = path.resolve()  # A link, such as /dev/stdout, must not itself be replaced.
+        with NamedTemporaryFile(dir=real.parent, prefix=f"{real.name}.", delete=False) as draft:
             try:
                 yield draft.file
                 draft.flush()
                 os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
+                Path(draft.name).replace(real)
             finally:
                 Path(draft.name).unlink(missing_ok=True)
     except OSError as error:

@@ -68,10 +68,12 @@ class RefinementApi(Transport):
     def batch(self, batch_id: str) -> BatchManifest:
         return BatchManifest.model_validate(self.call("GET", f"/batches/{segment(batch_id)}"))
 
-    def batch_file(self, batch_id: str, name: str, *, local_only: bool = False) -> Iterator[bytes]:
+    def batch_file(
+        self, batch_id: str, name: str, *, with_local_only: bool = False
+    ) -> Iterator[bytes]:
         """In pieces, exactly as the manifest's hash has it."""
         path = f"/batches/{segment(batch_id)}/files/{segment(name)}"
-        with self._open("GET", path, params={"localOnly": local_only}) as response:
+        with self._open("GET", path, params={"withLocalOnly": with_local_only}) as response:
             yield from response.iter_bytes()
 
     def twin(self) -> TwinStatus:

@@ -56,7 +56,7 @@ class BatchOptions(Model):
     """Whether to pair across similar contexts."""
     paired_in_kto: bool = False
     """Whether KTO also gets the answers that are in a pair."""
-    local_only: bool = False
+    with_local_only: bool = False
     """Whether to include what came from local-only sources."""
     twin_form: bool = False
     """The twin's own instructions and JSON answers, in place of the cards' words."""

@@ -122,7 +122,7 @@ class TwinDeclined(Event):
     comparison: TwinComparison
 
 
-class RollbackRequested(Event):
+class TwinRollbackRequested(Event):
     """The person wants this twin's promotion undone."""
 
     retention = Retention.CONTEXT

@@ -20,7 +20,7 @@ def batch_of(job: Batching, examples: Sequence[Example]) -> tuple[BatchManifest,
     options, lines = job.options, Lines(job.options)
 
     def allowed(*parts: Example) -> bool:
-        return options.local_only or all(part.shareable_context for part in parts)
+        return options.with_local_only or all(part.shareable_context for part in parts)
 
     covered = [example for example in examples if example.number > job.after]
     found = [

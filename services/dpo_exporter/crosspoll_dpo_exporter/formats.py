@@ -73,7 +73,7 @@ class Lines:
 
     def _messages(self, example: Example) -> Messages:
         prompt, options = example.prompt, self.options
-        context = prompt.context if options.local_only else example.shareable_context
+        context = prompt.context if options.with_local_only else example.shareable_context
         assert context, "an example that cannot be shared is withheld before now"
         return [
             {"role": "system", "content": prompt.instructions if options.twin_form else ASK},

@@ -41,7 +41,8 @@ def split(pairs: Sequence[Pair], seen_through: int) -> tuple[list[Pair], list[Pa
         raise Problem(
             f"There are too few pairs: {len(training)} to train on, of the {FEWEST_TO_TRAIN_ON} "
             f"needed, and {len(held_out)} later ones to test on, of {FEWEST_HELD_OUT}. "
-            "Answer more cards. Each edit makes a pair."
+            "A test pair shares no card with another, so it takes edits, or both accepts and "
+            "dismissals."
         )
     return training[-MOST_TO_TRAIN_ON:], held_out
 

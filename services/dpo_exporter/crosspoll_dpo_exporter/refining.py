@@ -13,7 +13,6 @@ from crosspoll_events.refinement import ExporterWoke, PromptKept
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import FeedbackSettings
 from crosspoll_events.training import (
-    RollbackRequested,
     Serving,
     TrainedTwin,
     TrainingCancelled,
@@ -23,6 +22,7 @@ from crosspoll_events.training import (
     TrainingStarted,
     TwinDeclined,
     TwinPromoted,
+    TwinRollbackRequested,
     TwinRolledBack,
     TwinTrained,
 )
@@ -86,7 +86,7 @@ class Refining(BaseModel):
                 yield TrainingQueued(scheduled=True)
             case TwinTrained() if self._run(data.run_id):
                 yield self._verdict(data)
-            case RollbackRequested() if self.twins and data.adapter == self.current:
+            case TwinRollbackRequested() if self.twins and data.adapter == self.current:
                 restored = self.twins[-2].adapter if len(self.twins) > 1 else ""
                 yield TwinRolledBack(adapter=data.adapter, restored=restored)
 

@@ -71,7 +71,7 @@ RULES = Rules(
         InferenceRequested,
         PromptKept,
         SettingsChanged,
-        training.RollbackRequested,
+        training.TwinRollbackRequested,
         training.TrainingCancelled,
         training.TrainingFailed,
         training.TrainingRequested,

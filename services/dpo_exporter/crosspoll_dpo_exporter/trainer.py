@@ -33,7 +33,7 @@ MOST_STARTS = 3
 PROGRAM = (sys.executable, "-P", "-m", "crosspoll_dpo_exporter.twin")
 
 # It is trained here and served nearby, so it may learn from local-only sources too.
-_LINES = Lines(BatchOptions(twin_form=True, local_only=True))
+_LINES = Lines(BatchOptions(twin_form=True, with_local_only=True))
 
 
 class Trainer:
@@ -56,7 +56,7 @@ class Trainer:
             )
         resources, config, current = self._resources, self._resources.config, job.current
         examples = await self._shelf.examples(user, 0, job.through, {})
-        pairs = await asyncio.to_thread(pairs_of, examples)
+        pairs = list(filter(_LINES.tells_apart, await asyncio.to_thread(pairs_of, examples)))
         training, held_out = split(pairs, current.trained_through if current else 0)
         async with self._turn:
             lesson = Lesson(

@@ -139,7 +139,7 @@ def test_what_may_draw_on_a_local_only_source_is_left_out_unless_asked_for():
 
     assert [line["chosen"] for line in files["dpo.jsonl"]] == ["Shared", "From before it was added"]
     assert (manifest.withheld, "secret" in str(files).lower()) == (2, False)
-    assert "secret" in written(answers, local_only=True)[1]["dpo.jsonl"][0]["prompt"]
+    assert "secret" in written(answers, with_local_only=True)[1]["dpo.jsonl"][0]["prompt"]
 
 
 @pytest.mark.parametrize("sources", [(), ("shared again",)])

@@ -14,7 +14,6 @@ from crosspoll_dpo_exporter.rules import RULES
 from crosspoll_events.envelope import Retention
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.training import (
-    RollbackRequested,
     TrainingCancelled,
     TrainingFailed,
     TrainingQueued,
@@ -22,6 +21,7 @@ from crosspoll_events.training import (
     TrainingStarted,
     TwinDeclined,
     TwinPromoted,
+    TwinRollbackRequested,
     TwinRolledBack,
     TwinServed,
     TwinServerStopped,
@@ -112,13 +112,17 @@ def test_it_is_trained_on_a_schedule_only_if_asked_to_and_there_are_new_answers(
 
 def test_each_rollback_restores_the_twin_before_and_a_repeat_changes_nothing():
     exporter = with_twins("a", "b")
-    exporter.when(RollbackRequested(adapter="b")).then(TwinRolledBack(adapter="b", restored="a"))
-    exporter.when(RollbackRequested(adapter="b")).then_nothing()
-    exporter.when(RollbackRequested(adapter="a")).then(TwinRolledBack(adapter="a"))
+    exporter.when(TwinRollbackRequested(adapter="b")).then(
+        TwinRolledBack(adapter="b", restored="a")
+    )
+    exporter.when(TwinRollbackRequested(adapter="b")).then_nothing()
+    exporter.when(TwinRollbackRequested(adapter="a")).then(TwinRolledBack(adapter="a"))
 
 
 def test_a_twin_that_was_rolled_back_is_not_served_however_late_its_server_speaks():
-    exporter = with_twins("a", "b").when(served("b"), RollbackRequested(adapter="b"), served("b"))
+    exporter = with_twins("a", "b").when(
+        served("b"), TwinRollbackRequested(adapter="b"), served("b")
+    )
     assert exporter.state.refining.serving.served == ""
     exporter.when(served("a"), TwinServerStopped(url="http://an-earlier-server"))
     assert exporter.state.refining.serving.served == "a"

@@ -51,13 +51,16 @@ def dpo(
     out: Out,
     form: Annotated[DpoFormat, typer.Option("--format", case_sensitive=False)] = DpoFormat.standard,
     similar: Similar = True,
-    local_only: LocalOnly = False,
+    with_local_only: LocalOnly = False,
     twin_form: TwinForm = False,
     as_json: AsJson = False,
 ) -> None:
     """Write every pair of a card that you preferred and one that you did not."""
     options = BatchOptions(
-        files=(_name("dpo", form),), similar=similar, local_only=local_only, twin_form=twin_form
+        files=(_name("dpo", form),),
+        similar=similar,
+        with_local_only=with_local_only,
+        twin_form=twin_form,
     )
     made = _export(options, out)
     advice = "" if made.files[0].lines else " Editing a card makes one."
@@ -69,7 +72,7 @@ def kto(
     out: Out,
     form: Annotated[KtoFormat, typer.Option("--format", case_sensitive=False)] = KtoFormat.standard,
     paired: Paired = False,
-    local_only: LocalOnly = False,
+    with_local_only: LocalOnly = False,
     twin_form: TwinForm = False,
     as_json: AsJson = False,
 ) -> None:
@@ -77,7 +80,7 @@ def kto(
     options = BatchOptions(
         files=(_name("kto", form),),
         paired_in_kto=paired,
-        local_only=local_only,
+        with_local_only=with_local_only,
         twin_form=twin_form,
     )
     made = _export(options, out)
@@ -110,13 +113,13 @@ def batch(
     batch_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Left out: all that is retained.")
     ] = None,
-    local_only: LocalOnly = False,
+    with_local_only: LocalOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """Save a batch in every format, with its manifest."""
     with gateway() as client:
         if batch_id is None:
-            made = client.make_batch(BatchOptions(local_only=local_only))
+            made = client.make_batch(BatchOptions(with_local_only=with_local_only))
         else:
             made = client.batch(batch_id.strip() or "none")
         try:
@@ -124,7 +127,7 @@ def batch(
         except OSError as error:
             raise Problem(f"The folder {out} cannot be made: {error.strerror}.") from None
         for name in (*(file.name for file in made.files), MANIFEST):
-            _save(client, made, name, out / name, local_only)
+            _save(client, made, name, out / name, with_local_only)
     _report(made, f"Saved {_pairs(made)} and {_outcomes(made)} in {out}.", as_json)
 
 
@@ -137,14 +140,16 @@ def _name(method: str, form: str) -> BatchFileName:
 def _export(options: BatchOptions, out: Path) -> BatchManifest:
     with gateway() as client:
         made = client.make_batch(options)
-        _save(client, made, made.files[0].name, out, options.local_only)
+        _save(client, made, made.files[0].name, out, options.with_local_only)
     return made
 
 
-def _save(client: Client, made: BatchManifest, name: str, path: Path, local_only: bool) -> None:
+def _save(
+    client: Client, made: BatchManifest, name: str, path: Path, with_local_only: bool
+) -> None:
     digest = hashlib.sha256()
     with nullcontext(sys.stdout.buffer) if _is_stdout(path) else saving(path) as out:
-        for piece in client.batch_file(made.id, name, local_only=local_only):
+        for piece in client.batch_file(made.id, name, with_local_only=with_local_only):
             digest.update(piece)
             out.write(piece)
         out.flush()

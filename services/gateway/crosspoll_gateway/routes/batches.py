@@ -108,17 +108,18 @@ async def get_batch_file(
     caller: Signed,
     row: OwnBatch,
     name: str,
-    local_only: Annotated[bool, Query(alias="localOnly")] = False,
+    with_local_only: Annotated[bool, Query(alias="withLocalOnly")] = False,
 ) -> StreamingResponse:
     """One that the manifest names, or `manifest.json`.
 
-    A batch that was written before a source became local-only needs `localOnly`.
+    A batch that was written before a source became local-only needs `withLocalOnly`.
     """
     manifest = BatchManifest.model_validate(row["manifest"])
     names = [MANIFEST, *(file.name for file in manifest.files)]
     if name not in names:
         raise HTTPException(404, f"That batch holds only {', '.join(names)}.")
-    if not (local_only or manifest.options.local_only) and await _exposes_a_source(caller, row):
+    is_allowed = with_local_only or manifest.options.with_local_only
+    if not is_allowed and await _exposes_a_source(caller, row):
         raise HTTPException(
             409,
             "That batch was written before one of your sources became local-only, and may draw "

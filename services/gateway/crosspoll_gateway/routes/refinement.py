@@ -10,12 +10,12 @@ from crosspoll_common.errors import Problem
 from crosspoll_events.envelope import Event
 from crosspoll_events.training import (
     ADAPTERS,
-    RollbackRequested,
     Serving,
     TrainedTwin,
     TrainingCancelled,
     TrainingRequested,
     TwinPromoted,
+    TwinRollbackRequested,
     TwinServed,
     TwinServerStopped,
 )
@@ -81,7 +81,7 @@ async def roll_back_twin(caller: Signed) -> TwinStatus:
     """Undo the last promotion. The predictor stops asking that twin."""
     if not (current := (await twin_status(caller)).current):
         raise HTTPException(409, "You have no trained twin, so there is nothing to roll back.")
-    await _tell_exporter(caller, RollbackRequested(adapter=current.adapter))
+    await _tell_exporter(caller, TwinRollbackRequested(adapter=current.adapter))
     return await twin_status(caller)
 
 
