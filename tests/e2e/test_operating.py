@@ -155,7 +155,7 @@ def test_what_if_reports_cards_gained_and_lost_with_their_answers(stack, me, tmp
     assert (gained["prediction"], gained["confidence"], gained["confidenceIf"]) == (
         "Doubtful",
         0.6,
-        1,
+        0.99,
     )
     assert (
         "1 accepted"

@@ -1,9 +1,10 @@
 """Reads the service's own tables, for its jobs."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 
+from crosspoll_common import clock
 from crosspoll_common.database import Pool
 from crosspoll_dpo_exporter import prompts
 from crosspoll_dpo_exporter.batching import Prompting
@@ -20,6 +21,7 @@ class Shelf:
         self._postgres = postgres
 
     async def prompt(self, user: str, job: Prompting) -> CardPrompt:
+        kept_for = timedelta(days=job.settings.retention.feedback_days)
         row = await self._postgres.fetchrow(
             """
             SELECT feedback, built, request, hosted FROM dpo_exporter.answers AS a
@@ -27,11 +29,11 @@ class Shelf:
               ON (f.user_id, f.id) = ($1, feedback #>> '{prediction,contextFrameId}')
             LEFT JOIN dpo_exporter.inferences AS i
               ON (i.user_id, i.id) = ($1, feedback #>> '{prediction,metadata,inferenceId}')
-            WHERE (a.user_id, a.id) = ($1, $2)
+            WHERE (a.user_id, a.id) = ($1, $2) AND a.time > $3
             """,
-            *(user, job.feedback_id),
+            *(user, job.feedback_id, clock.now() - kept_for),
         )
-        if not row:  # The answer expired first.
+        if not row:  # The answer has expired. A prompt logged now would outlive it by a year.
             return CardPrompt(key="", instructions="", context="")
         card = FeedbackRecorded.model_validate(row["feedback"]).prediction
         if not row["built"]:
@@ -49,7 +51,7 @@ class Shelf:
         rows = await self._postgres.fetch(
             """
             SELECT number, time, feedback, prompt FROM dpo_exporter.answers
-            WHERE user_id = $1 AND number <= $3 AND time >= (
+            WHERE user_id = $1 AND number <= $3 AND prompt ->> 'key' <> '' AND time >= (
                 SELECT min(time) FROM dpo_exporter.answers WHERE user_id = $1 AND number > $2
             ) - $4::interval
             ORDER BY number, part
