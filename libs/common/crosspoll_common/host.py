@@ -19,6 +19,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from crosspoll_common import operations, requests
+from crosspoll_common.cancelling import cancel_insistently
 from crosspoll_common.config import Config
 from crosspoll_common.errors import Problem
 from crosspoll_common.health import health_routes
@@ -30,7 +31,6 @@ from crosspoll_common.service import Service
 Wiring = Callable[[Resources], AbstractAsyncContextManager[Service[Any]]]
 
 DRAIN_SECONDS = 10
-CANCEL_AGAIN_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ async def host(
                 for runner in runners:
                     runner.stop()
                 await asyncio.wait(draining, timeout=DRAIN_SECONDS)
-                await _cancel([*chores, *draining])
+                await cancel_insistently([*chores, *draining])
 
 
 def listen_on(address: str, port: int) -> socket.socket:
@@ -88,12 +88,6 @@ def listen_on(address: str, port: int) -> socket.socket:
     # Connections inherit it. Without it, each response waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-async def _cancel(tasks: Sequence[asyncio.Task[Any]]) -> None:
-    """Again and again: before Python 3.12, a library's `wait_for` can swallow a cancellation."""
-    while running := [task for task in tasks if task.cancel()]:
-        await asyncio.wait(running, timeout=CANCEL_AGAIN_SECONDS)
 
 
 async def _wire(wiring: Wiring, resources: Resources, stack: AsyncExitStack) -> Service[Any]:

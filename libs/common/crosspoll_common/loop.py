@@ -16,6 +16,7 @@ import structlog
 
 from crosspoll_common import clock, metrics
 from crosspoll_common.batch import BadEvent, Batch
+from crosspoll_common.cancelling import raise_if_cancelled
 from crosspoll_common.database import Pool
 from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
@@ -71,6 +72,7 @@ class Loop(Generic[S]):
         # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
         position = await self._catch_up(min(self._lease.checkpoints.values()))
         await self._resume_timers_and_jobs()
+        raise_if_cancelled()
         self.live = True
         async with asyncio.TaskGroup() as group:
             group.create_task(self._follow(position))
@@ -116,6 +118,7 @@ class Loop(Generic[S]):
         while True:
             async with self._log.follow(self._filters, position) as reader:
                 while True:
+                    raise_if_cancelled()
                     records = await reader.take()
                     await self._take_all(records, more=reader.pending if records else 0)
                     if records and reader.pending > FAR_BEHIND:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Generic
 
 from crosspoll_common import clock, metrics
+from crosspoll_common.cancelling import raise_if_cancelled
 from crosspoll_common.log import EventLog
 from crosspoll_common.rules import S, Timer
 from crosspoll_common.tombstones import Erased
@@ -50,6 +51,7 @@ class Timers(Generic[S]):
     async def run(self) -> None:
         awake_since = looked_at = clock.now()
         while True:
+            raise_if_cancelled()
             self._changed.clear()
             now = clock.now()
             if now - looked_at > A_SLEEP:

@@ -1,11 +1,13 @@
 """A process that was frozen, or whose database was dropped, goes on as if nothing had happened."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
 from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
+from crosspoll_common.reader import Reader
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Worker
 from crosspoll_common.workers import Workers
@@ -22,6 +24,25 @@ async def test_work_that_is_cancelled_just_as_nats_replies_stops(resources):
     reply.add_done_callback(lambda _: asking.cancel())
     await asyncio.wait([asking])
     assert asking.cancelled()
+
+
+async def test_a_service_stops_though_a_library_loses_the_cancellation(world, monkeypatch):
+    take, follows = Reader.take, []
+
+    async def deaf(reader):
+        if not reader._follow:
+            return await take(reader)
+        follows.append(reader)
+        if len(follows) > 1:
+            raise asyncio.CancelledError  # So that the test fails, and does not hang.
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        return []
+
+    monkeypatch.setattr(Reader, "take", deaf)
+    async with world.running():
+        await eventually(lambda: follows)
+    assert len(follows) == 1
 
 
 async def test_a_result_that_outlived_its_lease_is_not_logged(world):
