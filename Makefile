@@ -3,14 +3,15 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
-WORKERS ?= 2
+# The tests wait on servers for a quarter of their time, so two cores can feed three.
+WORKERS ?= 3
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 # On every core, which pip would not use. A few of torch's files are for a later Python.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib libs services || true
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo install install-train test test-live lint chaos proto bench eval lock clean
+.PHONY: run demo install install-dev install-train test test-live lint chaos proto bench eval lock clean
 
 run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
 	@exec $(BIN)/crosspoll up $(ARGS)
@@ -19,6 +20,8 @@ demo: install  ## The same, with an invented day.
 	@exec $(BIN)/crosspoll up --demo $(ARGS)
 
 install: .venv/.installed  ## Leave the command at .venv/bin/crosspoll.
+
+install-dev: .venv/.installed-dev  ## The same, with the tools for tests and lint.
 
 install-train: .venv/.installed-train  ## The same, with what `crosspoll twin` needs.
 

@@ -24,6 +24,7 @@ LEASE_SECONDS = 3
 PATIENCE_SECONDS = 240
 MEMORY = Path("/dev/shm")
 APART = tuple((name,) for name in SERVICES)
+IN_THREE = tuple(SERVICES[first::3] for first in range(3))
 TOGETHER = (SERVICES,)
 
 
@@ -67,7 +68,7 @@ class Deployment:
 
     def add(self, services):
         self._added[services] += 1
-        name = f"{services[0] if len(services) == 1 else 'all'}-{self._added[services]}"
+        name = f"{services[0]}{'-and-others' if services[1:] else ''}-{self._added[services]}"
         [port] = free_ports(1, avoid=[*self.nats.ports, *(r.port for r in self.replicas)])
         replica = Replica(name, services, self._program, port, self._folder, self._variables)
         self._cleanup.callback(replica.kill)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.chaos import faults
-from tests.chaos.deployment import TOGETHER, deployed, new_folder
+from tests.chaos.deployment import IN_THREE, TOGETHER, deployed, new_folder
 from tests.chaos.run import Run, schedule
 
 
@@ -19,7 +19,7 @@ def folder(tmp_path):
 
 
 def test_every_promise_holds_through_every_fault(folder):
-    with deployed(folder) as deployment:
+    with deployed(folder, IN_THREE) as deployment:
         outcome = Run(deployment, seed=1, users=10).through(schedule(1, rounds=1, pairs=0))
     assert outcome.violations == []
     assert all(outcome.counts.values()), "the load must reach every path that is checked"
