@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import nats.js.errors
+from nats.js.client import JetStreamContext
 
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
@@ -18,11 +19,7 @@ async def set_aside(resources: Resources, given: Iterable[Tombstone]) -> list[To
     log = resources.log
     bucket = await ensure_bucket(log.jetstream, BUCKET, resources.config.nats_replicas)
     tombstones = [*given, *(parse_tombstone(record.body) for record in await log.tombstones.all())]
-    saved = []
-    with suppress(nats.js.errors.NoKeysError):
-        saved = [
-            parse_tombstone((await bucket.get(key)).value or b"") for key in await bucket.keys()
-        ]
+    saved = await _saved(log.jetstream)
     for tombstone in tombstones:
         await bucket.put(derived_id(tombstone.id), encode(tombstone))
     return distinct([*saved, *tombstones])
@@ -33,3 +30,14 @@ def still_erased(tombstones: list[Tombstone], accounts: Mapping[str, str]) -> se
     erased = {tombstone.data.account_id for tombstone in tombstones}
     namesakes = {user for user, account_id in accounts.items() if account_id not in erased}
     return {tombstone.user for tombstone in tombstones} - namesakes
+
+
+async def _saved(jetstream: JetStreamContext) -> list[Tombstone]:
+    """One by one. On a busy machine, the client's `keys` can report a full bucket as empty."""
+    saved, after = [], 0
+    with suppress(nats.js.errors.NotFoundError):
+        while True:
+            entry = await jetstream.get_msg(f"KV_{BUCKET}", after + 1, f"$KV.{BUCKET}.>", next=True)
+            saved.append(parse_tombstone(entry.data or b""))
+            after = entry.seq or 0
+    return saved
