@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -30,6 +31,8 @@ class Transport:
                 base_url=f"{self.url}/v1",
                 headers={"Authorization": f"Bearer {token.strip()}"},
                 timeout=httpx.Timeout(timeout, connect=5),
+                # Loading the authorities is slow, and plain HTTP can do with trusting none.
+                verify=httpx.URL(url).scheme != "http" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
                 # A proxy is for the outside world: it must not be handed a local stack's token.
                 trust_env=not re.fullmatch(r"127[.\d]+|localhost|::1", httpx.URL(url).host),
             )
