@@ -2,10 +2,12 @@ import asyncio
 from datetime import timedelta
 
 from crosspoll_common import clock
+from crosspoll_events.accounts import UserAdded, UserErased
+from crosspoll_events.cards import CardAnswered
 from crosspoll_events.envelope import new_input
 from crosspoll_events.runtime import RetentionApplied
 from crosspoll_gateway import retention, wiring
-from tests.support.servers import eventually, logged, running
+from tests.support.servers import eventually, logged, running, tell
 
 
 async def test_a_clock_that_leaps_years_ahead_moves_retention_on_by_a_week(resources):
@@ -21,3 +23,17 @@ async def test_a_clock_that_leaps_years_ahead_moves_retention_on_by_a_week(resou
         [run] = await eventually(next_run)
         daily.cancel()
     assert run.data.as_of == then + timedelta(days=7)
+
+
+async def test_a_run_finds_the_users_of_a_log_that_no_service_has_read(resources, monkeypatch):
+    monkeypatch.setattr(retention, "SNAPSHOT_PATIENCE_SECONDS", 0.01)
+    async with wiring.service(resources) as gateway, running(gateway, resources):
+        pass  # This leaves its tables, empty.
+    then = clock.now() - timedelta(days=1_000)
+    for user in ("kept", "erased"):
+        for data in (UserAdded(operator=False), CardAnswered(card_id="c", answer="dismiss")):
+            await resources.log.append(new_input(data, user=user, time=then, source="gateway"))
+    await tell(resources, "erased", UserErased())
+
+    expiry = await retention.expire(resources, clock.now())
+    assert expiry.users_postponed == ("kept",)

@@ -39,6 +39,13 @@ async def user_exists(resources: Resources, name: str) -> bool:
     return bool(await _added(resources, name)) and not await resources.log.tombstones.of(name)
 
 
+async def user_names(resources: Resources) -> list[str]:
+    log = resources.log
+    batches = log.read([event_filter(type_name=UserAdded.name)], 0, await log.last_sequence())
+    added = {record.user async for records in batches for record in records}
+    return [name for name in sorted(added) if not await log.tombstones.of(name)]
+
+
 async def account_id(resources: Resources, name: str) -> str:
     """Empty if there is no such user."""
     with suppress(UnreadableEvent):

@@ -23,7 +23,7 @@ from crosspoll_events import EVENT_TYPES
 from crosspoll_events.envelope import Envelope, UnreadableEvent
 from crosspoll_events.runtime import HistoryExpired, RetentionApplied, StateSaved
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
-from crosspoll_gateway.accounts import settings_of
+from crosspoll_gateway.accounts import settings_of, user_names
 from crosspoll_gateway.batches import sweep_batches_and_adapters
 from crosspoll_gateway.inbox import submit
 from crosspoll_gateway.uploads import sweep_uploads
@@ -89,7 +89,8 @@ async def expire(resources: Resources, as_of: datetime) -> Expiry:
 
 
 async def _cutoffs(resources: Resources, now: datetime) -> dict[str, Cutoffs]:
-    users = [row["id"] for row in await resources.postgres.fetch("SELECT id FROM gateway.users")]
+    # From the log: after an import the table of users is still empty, and a run counts for a day.
+    users = await user_names(resources)
     return {
         user: {
             kind: now - timedelta(days=days)
