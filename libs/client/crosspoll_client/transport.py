@@ -27,14 +27,15 @@ class Transport:
     def __init__(self, url: str, token: str, *, timeout: float = 90) -> None:
         self.url = url.rstrip("/")
         try:
+            address = httpx.URL(url)
             self._http = httpx.Client(
                 base_url=f"{self.url}/v1",
                 headers={"Authorization": f"Bearer {token.strip()}"},
                 timeout=httpx.Timeout(timeout, connect=5),
                 # Loading the authorities is slow, and plain HTTP can do with trusting none.
-                verify=httpx.URL(url).scheme != "http" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+                verify=address.scheme != "http" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
                 # A proxy is for the outside world: it must not be handed a local stack's token.
-                trust_env=not re.fullmatch(r"127[.\d]+|localhost|::1", httpx.URL(url).host),
+                trust_env=not re.fullmatch(r"127[.\d]+|localhost|::1", address.host),
             )
         except (httpx.InvalidURL, ValueError):
             raise ClientError("The gateway's URL or the token is malformed.") from None

@@ -9,7 +9,7 @@ from crosspoll_common.resources import Resources
 from crosspoll_common.tombstones import Erased
 from crosspoll_events.accounts import SettingsChanged, UserAdded
 from crosspoll_events.ceilings import Ceilings
-from crosspoll_events.envelope import EventFromTheFuture, UnreadableEvent
+from crosspoll_events.envelope import Event, EventFromTheFuture, UnreadableEvent
 from crosspoll_events.settings_text import known_keys, resolve
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
 from crosspoll_gateway.inbox import submit_if_last_is
@@ -40,10 +40,8 @@ async def user_exists(resources: Resources, name: str) -> bool:
 
 
 async def user_names(resources: Resources) -> list[str]:
-    log = resources.log
-    batches = log.read([event_filter(type_name=UserAdded.name)], 0, await log.last_sequence())
-    added = {record.user async for records in batches for record in records}
-    return [name for name in sorted(added) if not await log.tombstones.of(name)]
+    added = await _latest_by_user(resources, UserAdded)
+    return [name for name in sorted(added) if not await resources.log.tombstones.of(name)]
 
 
 async def account_id(resources: Resources, name: str) -> str:
@@ -76,18 +74,18 @@ async def change_settings(
 
 async def follow_defaults(resources: Resources) -> None:
     """Log new settings for each user whom new defaults or ceilings affect."""
-    latest = {}
-    filters, end = (
-        [event_filter(type_name=SettingsChanged.name)],
-        await resources.log.last_sequence(),
-    )
-    async for records in resources.log.read(filters, 0, end):
-        latest.update({record.user: record for record in records})
+    latest = await _latest_by_user(resources, SettingsChanged)
     for user, record in latest.items():
         current = _settings_in(record)
         if current is None or current != _resolved(resources, current.overrides):
             with suppress(Erased):
                 await change_settings(resources, user)
+
+
+async def _latest_by_user(resources: Resources, kind: type[Event]) -> dict[str, Record]:
+    log = resources.log
+    batches = log.read([event_filter(type_name=kind.name)], 0, await log.last_sequence())
+    return {record.user: record async for records in batches for record in records}
 
 
 async def _added(resources: Resources, name: str) -> Record | None:
