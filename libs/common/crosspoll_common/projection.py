@@ -28,9 +28,13 @@ class Table:
         """Change some columns of a row, if it exists."""
         return self, row_id, values, False
 
+    def delete(self, row_id: str) -> "Change":
+        """Remove a row, and those whose ids start with its id and a slash."""
+        return self, row_id, {}, None
 
-Change = tuple[Table, str, Row, bool]
-"""A table, a row's id, its new values, and whether they are all of its values."""
+
+Change = tuple[Table, str, Row, bool | None]
+"""A table, a row's id, its new values, and whether they are all of its values. None deletes."""
 
 
 class Changes:
@@ -39,6 +43,8 @@ class Changes:
     def __init__(self) -> None:
         self.puts: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
         self.patches: dict[Table, dict[tuple[str, str], Row]] = defaultdict(dict)
+        self.deletions: dict[Table, set[tuple[str, str]]] = defaultdict(set)
+        """Made before the puts, which hold only what came after."""
         self.expiries: list[tuple[Table, str, datetime]] = []
         self.erased: list[str] = []
         """The users whose stored rows go, before any of the other changes is made."""
@@ -49,6 +55,8 @@ class Changes:
             if whole:
                 self.puts[table][key] = {"user_id": user, "id": row_id, "time": time, **values}
                 self.patches[table].pop(key, None)
+            elif whole is None:
+                self._delete(table, user, row_id)
             elif row := self.puts[table].get(key) or self.patches[table].get(key):
                 row.update(values)
             else:
@@ -61,4 +69,10 @@ class Changes:
         self.erased.append(user)
         for rows in (*self.puts.values(), *self.patches.values()):
             for key in [key for key in rows if key[0] == user]:
+                del rows[key]
+
+    def _delete(self, table: Table, user: str, row_id: str) -> None:
+        self.deletions[table].add((user, row_id))
+        for rows in (self.puts[table], self.patches[table]):
+            for key in [k for k in rows if k[0] == user and f"{k[1]}/".startswith(f"{row_id}/")]:
                 del rows[key]

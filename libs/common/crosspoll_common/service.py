@@ -18,7 +18,9 @@ SERVICES = (
     "feedback",
     "preferences",
     "dpo_exporter",
+    "analyst",
     "knowledge",
+    "domain_pack",
     "gateway",
 )
 """Each is the package `crosspoll_<name>`, whose `wiring.service` builds it."""

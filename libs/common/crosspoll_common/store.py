@@ -157,6 +157,16 @@ class Store(Generic[S]):
             yield f"DELETE FROM {self._schema}.outbox WHERE {whose} = ANY($1)", users
 
     def _for_changes(self, changes: Changes) -> Iterator[Statement]:
+        for table, keys in changes.deletions.items():
+            yield (
+                f"""
+                DELETE FROM {self._schema}.{table.name} AS stored
+                USING unnest($1::text[], $2::text[]) AS gone (user_id, id)
+                WHERE stored.user_id = gone.user_id
+                  AND starts_with(stored.id || '/', gone.id || '/')
+                """,
+                *zip(*keys, strict=True),
+            )
         for table, rows in changes.puts.items():
             if rows:
                 yield (

@@ -12,6 +12,7 @@ from crosspoll_events.settings_text import BadSetting, describe, resolve
 AT_MOST = (
     "collection.conversation_lookback",
     "prediction.max_predictions_per_run",
+    "research.simulation_rounds",
     "retention.context_frames_days",
     "retention.feedback_days",
     "retention.patterns_max_age_days",
@@ -23,6 +24,8 @@ AT_MOST = (
     "safety.max_per_hour",
     "safety.monthly_budget_usd",
     "safety.per_prediction_cap_usd",
+    "safety.per_question_cap_usd",
+    "safety.questions_budget_usd",
 )
 AT_LEAST = (
     "collection.calendar_sync_interval_sec",
@@ -36,7 +39,7 @@ AT_LEAST = (
     "safety.min_interval_sec",
     "safety.rejection_cooldown_hours",
 )
-AMONG = ("actions.allow", "prediction.model")
+AMONG = ("actions.allow", "prediction.model", "research.model", "research.outside")
 BOUNDED = (*AT_MOST, *AT_LEAST, *AMONG)
 
 
@@ -51,6 +54,8 @@ class Ceilings:
     def parse(cls, texts: Mapping[str, str]) -> Self:
         if unbounded := texts.keys() - BOUNDED:
             raise BadSetting(f"{min(unbounded)} can have no ceiling. docs/people.md lists them.")
+        if "prediction.model" in texts:  # Or a question would be a way around it.
+            texts = {"research.model": texts["prediction.model"], **texts}
         numbers = describe(resolve({key: text for key, text in texts.items() if key not in AMONG}))
         return cls(
             at_most={key: numbers[key] for key in AT_MOST if key in texts},

@@ -52,6 +52,16 @@ class Event(Model):
         """Rewrite the JSON of `version` as that of the next. Override it when `version` rises."""
         raise NotImplementedError(f"{cls.name} cannot be read at version {version}")
 
+    @property
+    def part_of(self) -> str:
+        """What it is erased with, if the person deletes that: a case, say, as `case:ID`."""
+        return ""
+
+    @property
+    def deletes(self) -> tuple[str, ...]:
+        """The earlier events that are part of these are to be erased, and then this one."""
+        return ()
+
 
 class Firing(Event):
     """A service's timer came due."""

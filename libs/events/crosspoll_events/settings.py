@@ -1,7 +1,7 @@
 """A person's settings, with their defaults."""
 
 from datetime import date, datetime, time, timedelta
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -18,6 +18,7 @@ Seconds = Annotated[int, Field(ge=1, le=86_400)]
 Minutes = Annotated[int, Field(ge=1, le=1_440)]
 Days = Annotated[int, Field(ge=1, le=36_500)]
 MicroUsd = Annotated[int, Field(ge=0, le=10**12)]
+OutsideService = Literal["tavily", "searxng", "newsapi", "jina", "alphavantage", "sec", "mirofish"]
 
 UTC_ZONE = ZoneInfo("UTC")
 
@@ -68,9 +69,13 @@ class SafetySettings(Model):
     daily_budget_micro_usd: MicroUsd = 1_000_000
     learning_budget_micro_usd: MicroUsd = 250_000
     """A day's, for distilling taste. It is apart from the daily budget for predictions."""
+    questions_budget_micro_usd: MicroUsd = 1_000_000
+    """A day's, for cases and simulations."""
     monthly_budget_micro_usd: MicroUsd = 20_000_000
     budget_alert_percent: Annotated[int, Field(ge=1, le=100)] = 80
     per_prediction_cap_micro_usd: MicroUsd = 50_000
+    per_question_cap_micro_usd: MicroUsd = 250_000
+    """On all the model calls of one case, or of one simulation."""
     rejection_cooldown_hours: Annotated[int, Field(ge=0, le=720)] = 72
     similar_threshold: Share = 0.85
 
@@ -99,6 +104,22 @@ class PreferenceSettings(Model):
     restyle_cards: bool = True
     distill: bool = True
     """Whether corrections are shown to the person's model, if they have set one."""
+
+
+class ResearchSettings(Model):
+    model: tuple[str, ...] = ()
+    """A fallback chain. With none, that of `prediction.model`."""
+    use_model: bool = True
+    outside: tuple[OutsideService, ...] = ()
+    """The outside services that may be told of a question. With none, no question leaves."""
+    share_private: bool = False
+    """Whether they may also be told what a card's brief is about."""
+    simulation_rounds: Annotated[int, Field(ge=1, le=40)] = 10
+
+
+class FinanceSettings(Model):
+    large_move_percent: Annotated[float, Field(gt=0, le=100)] = 5
+    """A day's change in a watched price that is worth a card."""
 
 
 class FeedbackSettings(Model):
@@ -132,12 +153,20 @@ class Settings(Model):
     delivery: DeliverySettings = DeliverySettings()
     actions: ActionSettings = ActionSettings()
     preferences: PreferenceSettings = PreferenceSettings()
+    research: ResearchSettings = ResearchSettings()
+    finance: FinanceSettings = FinanceSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     retention: RetentionSettings = RetentionSettings()
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def research_chain(self) -> tuple[str, ...]:
+        """A twin is trained for cards alone."""
+        chain = (self.research.model or self.prediction.model) if self.research.use_model else ()
+        return tuple(name for name in chain if not name.startswith("twin:"))
 
     def day_of(self, instant: datetime) -> date:
         return instant.astimezone(self.zone).date()

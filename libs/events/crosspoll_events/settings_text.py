@@ -39,7 +39,7 @@ def resolve(*layers: Mapping[str, str], base: Settings = DEFAULT_SETTINGS) -> Se
         return Settings.model_validate(tree)
     except ValidationError as error:
         first = error.errors()[0]
-        key = _key(".".join(map(str, first["loc"])))
+        key = _key(".".join(part for part in first["loc"] if isinstance(part, str)))
         raise BadSetting(f"{key} cannot be {first['input']!r}: {first['msg'].lower()}.") from None
 
 
@@ -113,10 +113,12 @@ def _parse(key: str, text: str) -> object:
         return zone_name(text)
     if key == "email":
         return _addresses(text)
-    if key == "prediction.model":
-        return _models(text)
+    if key in ("prediction.model", "research.model"):
+        return _models(key, text)
     if key == "actions.allow":
-        return () if text.lower() in _OFF else tuple(dict.fromkeys(re.findall(r"[\w.-]+", text)))
+        return _names(text)
+    if key == "research.outside":
+        return _names(text.lower())
     if key == "preferences.autonomy_cap":
         return text.lower()
     if key.endswith("_usd"):
@@ -137,13 +139,17 @@ def _addresses(text: str) -> tuple[str, ...]:
     return addresses
 
 
-def _models(text: str) -> tuple[str, ...]:
+def _names(text: str) -> tuple[str, ...]:
+    return () if text.lower() in _OFF else tuple(dict.fromkeys(re.findall(r"[\w.-]+", text)))
+
+
+def _models(key: str, text: str) -> tuple[str, ...]:
     names = tuple(dict.fromkeys(re.findall(r"[^\s,\[\]\"']+", text)))
     if text.lower() in _OFF:
         return ()
     if len(names) > MAX_MODELS or not all(re.fullmatch(r"[\w./:@+-]{1,200}", n) for n in names):
         raise BadSetting(
-            f"prediction.model cannot be {text!r}: write off, or up to {MAX_MODELS} names "
+            f"{key} cannot be {text!r}: write off, or up to {MAX_MODELS} names "
             "with commas between, such as claude-haiku,ollama:llama3.2."
         )
     return names

@@ -8,7 +8,7 @@ from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Cost
 
-PREDICTIONS, LEARNING = "predictions", "learning"
+PREDICTIONS, QUESTIONS, LEARNING = "predictions", "questions", "learning"
 """The purposes. Each has a daily budget of its own."""
 MONTH = "month"
 """Stands beside the purposes for the budget that they all share."""

@@ -11,6 +11,7 @@ from crosspoll_events.spending import (
     LEARNING,
     MONTH,
     PREDICTIONS,
+    QUESTIONS,
     BudgetNearlySpent,
     SpendLimit,
     SpendRefused,
@@ -91,12 +92,19 @@ class Ledger(BaseModel):
 def personal_budgets(settings: Settings, purpose: str) -> list[Budget]:
     daily = {
         PREDICTIONS: settings.safety.daily_budget_micro_usd,
+        QUESTIONS: settings.safety.questions_budget_micro_usd,
         LEARNING: settings.safety.learning_budget_micro_usd,
     }.get(purpose, 0)
     return [
         Budget(MONTH, "month", settings.safety.monthly_budget_micro_usd, "your monthly budget"),
         Budget(purpose, "day", daily, f"your daily budget for {purpose}"),
     ]
+
+
+def cap_on_one_job(settings: Settings, purpose: str) -> int:
+    safety = settings.safety
+    is_question = purpose == QUESTIONS
+    return safety.per_question_cap_micro_usd if is_question else safety.per_prediction_cap_micro_usd
 
 
 def judge(
@@ -110,11 +118,12 @@ def judge(
     """`cap` is on all the attempts at one piece of work together."""
     earlier = sum(hold.micro_usd for hold in ledger.holds.values() if hold.job_id == request.job_id)
     if cap is not None and earlier + request.micro_usd > cap:
+        work = "question" if request.purpose == QUESTIONS else "prediction"
         return SpendRefused(
             reservation_id=request.reservation_id,
             limit="call",
             explanation=f"It could cost {dollars(earlier + request.micro_usd)}, and "
-            f"safety.per_prediction_cap_usd is {dollars(cap)}.",
+            f"safety.per_{work}_cap_usd is {dollars(cap)}.",
         )
     for budget in budgets:
         period = ledger.period(budget.key, settings, now)

@@ -43,7 +43,7 @@ from crosspoll_events.verdicts import (
     TopicUnmuted,
 )
 from crosspoll_safety import projection
-from crosspoll_safety.budgets import Budget, alerts, judge, personal_budgets
+from crosspoll_safety.budgets import Budget, alerts, cap_on_one_job, judge, personal_budgets
 from crosspoll_safety.chances import note_answer, note_suppression
 from crosspoll_safety.gates import forgive, learn
 from crosspoll_safety.limits import send_key
@@ -147,7 +147,7 @@ def decide(
             cap = None
             if event.user != SYSTEM_USER:
                 budgets = personal_budgets(state.settings, data.purpose)
-                cap = state.settings.safety.per_prediction_cap_micro_usd
+                cap = cap_on_one_job(state.settings, data.purpose)
             if isinstance(data, SpendRequested):
                 yield judge(state.ledger, data, budgets, cap, state.settings, now)
             else:

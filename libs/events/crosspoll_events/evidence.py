@@ -1,0 +1,103 @@
+"""What an answer can rest on, and the look-ups that find and weigh it."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from crosspoll_events.model import Model
+
+RANK_SUBJECT = "crosspoll.lookups.rank"
+ENTAIL_SUBJECT = "crosspoll.lookups.entail"
+KNOWLEDGE_SUBJECT = "crosspoll.lookups.knowledge"
+CONVERSATIONS_SUBJECT = "crosspoll.lookups.conversations"
+
+EvidenceKind = Literal["document", "note", "conversation", "web", "news", "data"]
+
+
+class Evidence(Model):
+    """A passage of one source, word for word."""
+
+    kind: EvidenceKind
+    """The first three are the person's own. `data` is a pack's figures, put into words."""
+    title: str
+    url: str = ""
+    text: str
+    publisher: str = ""
+    """The site's name, such as `example.com`. The person's own have none."""
+    document_id: str = ""
+    """If it is from the knowledge store."""
+    published_at: AwareDatetime | None = None
+    """When the source says that it was written."""
+    held_since: AwareDatetime | None = None
+    """When this very text was stored. It cannot have been written later."""
+    local_only: bool = False
+    """Hosted models may not see it."""
+    pinned: bool = False
+    """It was found by what it is about, so it counts however its words rank."""
+    relevance: float = 0
+    """From 0 to 1, by the reranker."""
+    credibility: float | None = None
+    """From 0 to 1, if a pack knows the publisher."""
+
+    @property
+    def is_own(self) -> bool:
+        return self.kind in ("document", "note", "conversation")
+
+    @property
+    def known_by(self) -> AwareDatetime | None:
+        return self.published_at or self.held_since
+
+
+class FailedSource(Model):
+    source: str
+    problem: str
+    """In our own words. It never holds a key."""
+
+
+class Found(Model):
+    """The best first."""
+
+    evidence: tuple[Evidence, ...] = ()
+    failures: tuple[FailedSource, ...] = ()
+
+
+class EvidenceWanted(Model):
+    """Asks the knowledge store, or the collector, for one person's passages."""
+
+    user: str
+    query: str
+    about: tuple[str, ...] = ()
+    """Such as `series:ID`, or `person:` and an address or a name, in lower case."""
+    as_of: AwareDatetime | None = None
+    """Nothing from after it."""
+    limit: int = 8
+
+
+class TextsToRank(Model):
+    query: str
+    texts: tuple[str, ...]
+
+
+class Ranking(Model):
+    scores: tuple[float, ...]
+    """From 0 to 1, in the order of the texts."""
+
+
+class Inference(Model):
+    premise: str
+    hypothesis: str
+
+
+class Entailment(Model):
+    """Probabilities. What is left of 1 is that the premise does not say."""
+
+    entails: float
+    contradicts: float
+
+
+class InferencesToJudge(Model):
+    inferences: tuple[Inference, ...]
+
+
+class Entailments(Model):
+    entailments: tuple[Entailment, ...]

@@ -1,0 +1,1 @@
+"""A watchlist, its prices, and forecasts of them."""

@@ -1,0 +1,1 @@
+"""Simulations of what may follow from a case."""

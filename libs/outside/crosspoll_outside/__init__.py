@@ -1,0 +1,1 @@
+"""Searches, news, pages and market data, within what each outside service allows."""

@@ -1,0 +1,1 @@
+"""Answers questions: it routes, researches, plans, verifies, writes and checks."""

@@ -1,0 +1,1 @@
+"""The registry of domain packs, and those that come with crosspoll."""
