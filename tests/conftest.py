@@ -4,8 +4,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from crosspoll_cli.stack import LocalStack
+from crosspoll_common.config import Config
 from crosspoll_common.resources import connect
 from crosspoll_events import EVENT_TYPES
+from crosspoll_knowledge.local import Models
 from tests.support.diary import rules as diary
 from tests.support.servers import config_for, wipe
 
@@ -45,6 +47,12 @@ async def resources(servers):
     await wipe(servers.addresses)
     async with connect(config_for(servers.addresses)) as connected:
         yield connected
+
+
+@pytest.fixture(scope="session")
+def local_models():
+    """The real ones. Each is loaded when a test first uses it."""
+    return Models(Config())
 
 
 @pytest.fixture

@@ -1,42 +1,38 @@
 """Turns texts into vectors."""
 
-import asyncio
-import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from crosspoll_common.errors import Problem
 from crosspoll_events.embeddings import Embedding, Embeddings, TextsToEmbed
-from crosspoll_knowledge.models import LazyModel
+from crosspoll_knowledge.models import (
+    LOAD_PATIENCE_SECONDS,
+    LONGEST_TEXT,
+    MOST_TEXTS,
+    LazyModel,
+    pretrained,
+)
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
-MOST_TEXTS = 256
-LONGEST_TEXT = 4_000
-
 
 class Embedder:
-    def __init__(self, name: str) -> None:
-        self._model = LazyModel(name, _load)
-        self._turn = asyncio.Lock()  # A tokenizer cannot be shared between threads.
+    def __init__(self, name: str, patience: float = LOAD_PATIENCE_SECONDS) -> None:
+        self._model = LazyModel(name, partial(pretrained, _load), patience)
 
     async def embed(self, request: TextsToEmbed) -> Embeddings:
         if len(request.texts) > MOST_TEXTS:
             raise Problem(f"At most {MOST_TEXTS} texts can be embedded at once.")
-        model, texts = await self._model.get(), [text[:LONGEST_TEXT] for text in request.texts]
-        async with self._turn:
-            vectors = await asyncio.to_thread(model.encode, texts, show_progress_bar=False)
-        return Embeddings(
-            embeddings=tuple(Embedding.of(self._model.name, vector.tolist()) for vector in vectors)
-        )
+        texts = [text[:LONGEST_TEXT] for text in request.texts]
+        return Embeddings(embeddings=tuple(await self._model.run(self._encode, texts, len)))
+
+    def _encode(self, model: "SentenceTransformer", texts: list[str]) -> list[Embedding]:
+        vectors = model.encode(texts, show_progress_bar=False)
+        return [Embedding.of(self._model.name, vector.tolist()) for vector in vectors]
 
 
-def _load(name: str) -> "SentenceTransformer":
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+def _load(name: str, local_files_only: bool = False) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer  # Seconds, and hundreds of megabytes.
 
-    try:  # A copy that is already here needs no word with the hub.
-        return SentenceTransformer(name, device="cpu", local_files_only=True)
-    except OSError:
-        return SentenceTransformer(name, device="cpu")
+    return SentenceTransformer(name, device="cpu", local_files_only=local_files_only)

@@ -1,10 +1,11 @@
-"""Local models, loaded when they are first needed."""
+"""Local models, loaded when they are first needed and run off the event loop."""
 
 import asyncio
+import os
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Lock, Thread
 from typing import Generic, TypeVar
 
 import structlog
@@ -15,15 +16,26 @@ from crosspoll_common.errors import Problem
 logger = structlog.get_logger()
 
 M = TypeVar("M")
+T = TypeVar("T")
+R = TypeVar("R")
 
 LOADED = Gauge("crosspoll_local_model_up", "0 if it could not be loaded.", ["model"])
 LOAD_PATIENCE_SECONDS = 40
 RETRY_SECONDS = 600
+MOST_TEXTS = 256
+LONGEST_TEXT = 4_000
+BATCH_CHARACTERS = 4_000
+"""With padding. A larger batch is no quicker on a CPU, and takes more memory."""
+
+_loading_one = Lock()  # The library patches torch while it builds a model.
+_runner = ThreadPoolExecutor(1, "models")  # A tokenizer cannot be shared between threads.
 
 
 class LazyModel(Generic[M]):
-    def __init__(self, name: str, load: Callable[[str], M]) -> None:
-        self.name, self._load = name, load
+    def __init__(
+        self, name: str, load: Callable[[str], M], patience: float = LOAD_PATIENCE_SECONDS
+    ) -> None:
+        self.name, self._load, self._patience = name, load, patience
         self._loading: Future[M] | None = None
         self._retry_at = float("inf")
 
@@ -35,9 +47,24 @@ class LazyModel(Generic[M]):
             # Not the loop's executor, for which a process that is told to stop would wait.
             Thread(target=self._fill, args=(self._loading,), daemon=True).start()
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(self._loading), LOAD_PATIENCE_SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(self._loading), self._patience)
         except TimeoutError:
             raise Problem(f"{self.name} is still being downloaded or loaded.") from None
+
+    async def run(
+        self,
+        work: Callable[[M, list[T]], Sequence[R]],
+        items: Sequence[T],
+        size: Callable[[T], int],
+    ) -> list[R]:
+        """Callers take turns, a batch each, so a long request does not hold up a short one."""
+        if len(items) > MOST_TEXTS:
+            raise Problem(f"A local model takes at most {MOST_TEXTS} texts at once.")
+        results: dict[int, R] = {}
+        for batch in _batches([size(item) for item in items]):
+            turn = _runner.submit(work, await self.get(), [items[index] for index in batch])
+            results.update(zip(batch, await asyncio.wrap_future(turn), strict=True))
+        return [results[index] for index in range(len(items))]
 
     def _fill(self, loading: Future[M]) -> None:
         try:
@@ -55,3 +82,26 @@ class LazyModel(Generic[M]):
         else:
             LOADED.labels(self.name).set(1)
             loading.set_result(model)
+
+
+def pretrained(load: Callable[..., M], name: str) -> M:
+    """A copy that is already here needs no word with the hub."""
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    with _loading_one:
+        try:
+            return load(name, local_files_only=True)
+        except (OSError, ValueError):
+            return load(name)
+
+
+def _batches(sizes: Sequence[int]) -> Iterator[list[int]]:
+    """Indexes, grouped by length, since each text is padded to the longest in its batch."""
+    batch: list[int] = []
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if batch and (len(batch) + 1) * sizes[index] > BATCH_CHARACTERS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
