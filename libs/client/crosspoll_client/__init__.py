@@ -1,5 +1,6 @@
 """Talks to a crosspoll gateway, as a device or a plugin."""
 
+from crosspoll_client.cases import Case, Question
 from crosspoll_client.client import Client
 from crosspoll_client.devices import DeviceCredentials
 from crosspoll_client.intel_models import Guidance, HookReport
@@ -10,6 +11,7 @@ from crosspoll_events.cards import Delivery
 
 __all__ = [
     "Card",
+    "Case",
     "Client",
     "ClientError",
     "Delivery",
@@ -19,6 +21,7 @@ __all__ = [
     "Guidance",
     "HookReport",
     "Proposal",
+    "Question",
     "Revoked",
     "Source",
     "Unreachable",

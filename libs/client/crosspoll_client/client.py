@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from crosspoll_client.actions import ActionsApi
 from crosspoll_client.calibration import CalibrationApi
+from crosspoll_client.cases import CasesApi
 from crosspoll_client.catching_up import Revisions
 from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
@@ -33,7 +34,14 @@ RECONNECT_SECONDS = 1
 
 
 class Client(
-    ActionsApi, CalibrationApi, ChannelsApi, DevicesApi, IntelApi, PeopleApi, RefinementApi
+    ActionsApi,
+    CalibrationApi,
+    CasesApi,
+    ChannelsApi,
+    DevicesApi,
+    IntelApi,
+    PeopleApi,
+    RefinementApi,
 ):
     def me(self) -> Identity:
         return Identity.model_validate(self.call("GET", "/me"))

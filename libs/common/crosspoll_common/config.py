@@ -40,6 +40,7 @@ class Config(BaseSettings):
     local_files: bool = False
     allow_private_sources: bool = False
     requests_per_minute: int = Field(default=3_000, ge=1)
+    questions_per_minute: int = Field(default=600, ge=1)
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/?#@]+/?)?$")
     nats_auth_url: SecretStr = _UNSET
     nats_sys_url: SecretStr = _UNSET
