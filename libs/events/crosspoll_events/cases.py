@@ -27,6 +27,8 @@ class Exchange(Model):
     question: str
     summary: str
     local_only: bool = False
+    private: bool = False
+    """Its question may reach no outside search: it was a brief, or was asked as private."""
 
 
 class Inquiry(Model):
@@ -46,6 +48,9 @@ class Inquiry(Model):
     """That case and those before it, oldest first."""
     simulate: bool = False
     """A simulation is to start from the answer."""
+    rounds: int | None = None
+    seed_text: str = ""
+    """These two are for that simulation."""
 
 
 class QuestionAsked(OfCase, Event):
@@ -122,9 +127,13 @@ class EvidenceGathered(StepResult, Event):
 
     retention = Retention.FEEDBACK
 
+    focus: str = ""
+    """The question as it would stand alone, which a follow-up does not."""
     queries: tuple[str, ...] = ()
     """What was sent to outside searches."""
     evidence: tuple[Evidence, ...] = ()
+    undated: int = 0
+    """How many sources were left out of a dated question, for having no date."""
     entities: tuple[Entity, ...] = ()
     notices: tuple[str, ...] = ()
 
@@ -173,6 +182,16 @@ class CitationsChecked(StepResult, Event):
     retention = Retention.FEEDBACK
 
     answer: CitedAnswer
+
+
+STEP_OF: dict[type[Event], Step] = {
+    CaseRouted: "switchboard",
+    EvidenceGathered: "research",
+    PlanMade: "planner",
+    EvidenceVerified: "verifier",
+    AnswerDrafted: "synthesizer",
+    CitationsChecked: "citations",
+}
 
 
 class StepDiscarded(OfCase, Event):
