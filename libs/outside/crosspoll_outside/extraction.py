@@ -1,0 +1,136 @@
+"""From HTML to the words that a reader sees. The parsers are slow to import, so they wait."""
+
+import codecs
+import re
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+from crosspoll_common.errors import Problem
+from crosspoll_outside.pages import Page, page, printable
+
+MAX_HTML_BYTES = 5 * 2**20
+MAX_ELEMENTS = 50_000
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (b"<\0", "utf-16-le"),
+    (b"\0<", "utf-16-be"),
+)
+_DECLARED = re.compile(rb"(?:charset|encoding)\s{0,9}=[\s\"']{0,9}([\w-]{1,30})", re.I)
+_ZERO = r"0*\.?0+(?:px|pt|r?em|%)?\s*(?:!important\s*)?(?:;|$)"
+_HIDING = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
+    rf"|opacity\s*:\s*{_ZERO}|(?:left|top|text-indent)\s*:\s*-\d{{4}})",
+    re.I,
+)
+_NO_SIZE = re.compile(rf"font-size\s*:\s*{_ZERO}", re.I)
+_NEVER_SHOWN = ("script", "style", "template", "noscript", "iframe", "svg")
+_BLOCKS = ("p", "div", "li", "tr", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd")
+_DATES = (
+    "//meta[@property='article:published_time' or @itemprop='datePublished'"
+    " or @name='date' or @name='DC.date']/@content | //time[@itemprop='datePublished']/@datetime"
+)
+_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+
+
+def page_from_html(content: bytes, url: str, charset: str | None = None) -> Page:
+    """The main text, which may be empty. It takes CPU time, so call it off the event loop."""
+    import trafilatura
+
+    if len(content) > MAX_HTML_BYTES:
+        raise Problem(f"The page is over the limit of {MAX_HTML_BYTES // 2**20} MB of HTML.")
+    tree = _parsed(decoded(content, charset))
+    if tree is None:
+        return page("", url, "")
+    if tree.xpath("count(//*)") > MAX_ELEMENTS:
+        raise Problem(f"The page is over the limit of {MAX_ELEMENTS:,} elements.")
+    published = _published(tree)
+    _drop_hidden(tree)
+    title = tree.xpath("string(//title)").strip() or tree.xpath("string(//h1)")
+    everything = "\n".join(map(_words, tree.findall("body")))
+    main = trafilatura.extract(tree, include_comments=False, fast=True)
+    return page(title, url, main or everything, published)
+
+
+def snippet_text(snippet: str) -> str:
+    """Search services mix markup and entities into what they call text."""
+    tree = _parsed(f"<body>{snippet}") if re.search("[<&]", snippet) else None
+    if tree is None:
+        return snippet
+    _drop_hidden(tree)
+    return _words(tree)
+
+
+def decoded(content: bytes, charset: str | None = None) -> str:
+    """A mark is believed first, then valid UTF-8, which is seldom an accident, then a label."""
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return content.decode(encoding, "replace")
+    declared = _DECLARED.search(content[:4096])
+    for label in ("utf-8", charset, declared[1].decode() if declared else None):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(label or "").name
+            if not name.startswith(("utf-16", "utf-32", "punycode", "idna")):
+                # As in browsers, a page that claims Latin-1 means Windows-1252.
+                return content.decode("cp1252" if name == "iso8859-1" else name)
+    mostly = content.decode("utf-8", "replace")
+    damaged = mostly.count("\ufffd")
+    sound = len(mostly) - len(mostly.encode("ascii", "ignore")) - damaged
+    return mostly if sound > damaged else content.decode("cp1252", "replace")
+
+
+def _parsed(markup: str) -> Any:
+    from lxml import etree, html  # type: ignore[import-untyped]
+
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    try:
+        return html.document_fromstring(printable(markup).encode(), parser)
+    except etree.ParserError:
+        return None
+
+
+def _published(tree: Any) -> str | None:
+    """Only what the page states as its date. A guess could let it into an earlier question."""
+    linked = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
+    return next(iter([*tree.xpath(_DATES), *_LINKED_DATE.findall(linked)]), None)
+
+
+def _drop_hidden(tree: Any) -> None:
+    selectors = _hiding_selectors(" ".join(tree.xpath("//style[not(@media)]/text()")))
+    for element in tree.xpath("/html/*//*"):  # A body is often hidden until its scripts have run.
+        style = element.get("style", "")
+        names = {f".{name}" for name in element.get("class", "").split()}
+        if (
+            element.tag in _NEVER_SHOWN
+            or element.get("hidden", "until-found") != "until-found"
+            or element.get("aria-hidden") == "true"
+            or _HIDING.search(style)
+            or (_NO_SIZE.search(style) and not element.xpath(".//*[contains(@style,'font-size')]"))
+            or not selectors.isdisjoint({*names, f"#{element.get('id')}"})
+        ):
+            element.drop_tree()
+
+
+def _hiding_selectors(sheet: str) -> set[str]:
+    """Those of rules outside any `@media`, which hold on every screen."""
+    found, depth, before = set[str](), 0, ""
+    sheet = re.sub(r"/\*.*?(?:\*/|$)", "", sheet, flags=re.S)
+    parts = re.split(r"([{}])", sheet)
+    for text, brace in zip(parts[::2], parts[1::2], strict=False):
+        if brace == "}" and depth == 1 and _HIDING.search(text):
+            found.update(name.strip() for name in before.rpartition(";")[2].split(","))
+        depth, before = (depth + 1, text) if brace == "{" else (max(0, depth - 1), "")
+    return found
+
+
+def _words(tree: Any) -> str:
+    tree = deepcopy(tree)
+    for element in tree.iter(*_BLOCKS, "td", "th"):
+        element.tail = ("\n" if element.tag in _BLOCKS else " ") + printable(element.tail or "")
+    lines = (" ".join(line.split()) for line in tree.text_content().splitlines())
+    return "\n".join(filter(None, lines))
