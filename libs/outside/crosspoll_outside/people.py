@@ -33,7 +33,7 @@ class People:
             for record in records:
                 self._chosen.pop(record.user, None)
                 with suppress(UnreadableEvent, EventFromTheFuture):
-                    if isinstance(change := record.event().payload, SettingsChanged):
+                    if isinstance(change := record.event().data, SettingsChanged):
                         self._chosen[record.user] = change.settings.research.outside
                 self._read_to = record.sequence
         self._read_to = end
