@@ -228,6 +228,9 @@ class CaseEdited(OfCase, Event):
     retention = Retention.FEEDBACK
 
     text: str
+    original: str = ""
+    """The summary that it corrects, if taste is to be learned from the difference."""
+    local_only: bool = False
 
 
 class CaseDeleted(Event):

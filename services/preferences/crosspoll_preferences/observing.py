@@ -5,6 +5,7 @@ from datetime import datetime
 
 from crosspoll_events.actions import judgement_in
 from crosspoll_events.cards import CardClosed, CardRestyled
+from crosspoll_events.cases import CaseEdited
 from crosspoll_events.preferences import ANY, OWN, Hook, PreferenceReviewed
 from crosspoll_preferences import chains, lifecycle
 from crosspoll_preferences.state import PreferencesState, Shown
@@ -57,6 +58,20 @@ def take_answer(state: PreferencesState, closed: CardClosed, now: datetime) -> N
             edited=closed.text or text,
         )
         _correct(state, correction, now)
+
+
+def take_edit(state: PreferencesState, edit: CaseEdited, now: datetime) -> None:
+    correction = Hook(
+        id=edit.case_id,
+        event="correction",
+        plugin=OWN,
+        command=ANY,
+        time=now,
+        original=edit.original,
+        edited=edit.text,
+        local_only=edit.local_only,
+    )
+    _correct(state, correction, now)
 
 
 def take_review(state: PreferencesState, review: PreferenceReviewed, now: datetime) -> None:

@@ -14,6 +14,7 @@ from crosspoll_events.autonomy import (
     AutonomyGranted,
 )
 from crosspoll_events.cards import CardClosed, CardRaised, CardRestyled, CardRevised
+from crosspoll_events.cases import CaseEdited
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.preferences import (
     DistillationEnded,
@@ -40,6 +41,8 @@ def evolve(state: PreferencesState, event: Envelope) -> None:
             observing.take_hooks(state, data.hooks, event.time)
         case CardClosed():
             observing.take_answer(state, data, event.time)
+        case CaseEdited() if data.original:
+            observing.take_edit(state, data, event.time)
         case CardRestyled():
             observing.note_shown(state, data, event.time)
         case CardRevised():
@@ -106,6 +109,7 @@ RULES = Rules(
         CardClosed,
         CardRestyled,
         CardRevised,
+        CaseEdited,
         DistillationEnded,
         HooksReported,
         PreferenceReviewed,

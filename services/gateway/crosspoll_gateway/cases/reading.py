@@ -22,11 +22,9 @@ _CHANGES = (*RESULTS.values(), CaseAnswered, CaseDeleted)
 
 async def case_named(caller: Caller, typed: str) -> Case:
     """By its id, or the start of it."""
-    start, rows = typed.strip().lower(), []
-    if _ID_OR_ITS_START.fullmatch(start):
-        if not (rows := await _rows(caller, "starts_with(id, $2) LIMIT 2", start)):
-            await _await_last_question(caller)
-            rows = await _rows(caller, "starts_with(id, $2) LIMIT 2", start)
+    if not (rows := await _starting_with(caller, typed)):
+        await _await_last_question(caller)
+        rows = await _starting_with(caller, typed)
     if not rows:
         raise HTTPException(404, "There is no such case. `crosspoll cases` lists them.")
     if len(rows) > 1:
@@ -78,6 +76,12 @@ async def _rows(caller: Caller, condition: str, *values: object) -> list[Row]:
     query = f"SELECT * FROM analyst.cases_v1 WHERE user_id = $1 AND {condition}"
     async with rebuilt(caller.resources, SERVICE, caller.user, CaseOpened) as views:
         return [dict(row) for row in await views.fetch(query, caller.user, *values)]
+
+
+async def _starting_with(caller: Caller, typed: str) -> list[Row]:
+    if not _ID_OR_ITS_START.fullmatch(start := typed.strip().lower()):
+        return []
+    return await _rows(caller, "starts_with(id, $2) LIMIT 2", start)
 
 
 async def _with_steps(caller: Caller, row: Row) -> Case:

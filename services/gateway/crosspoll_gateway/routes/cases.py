@@ -12,13 +12,12 @@ from crosspoll_client.cases import Case, CaseEdit, CaseListing, CaseProgress, Ca
 from crosspoll_client.fields import Line
 from crosspoll_common import clock
 from crosspoll_common.lookups import look_up
-from crosspoll_events.cases import CaseDeleted, CaseEdited, CaseRated, QuestionAsked, Step
+from crosspoll_events.cases import CaseDeleted, CaseRated, QuestionAsked, Step
 from crosspoll_events.envelope import Event, derived_id
 from crosspoll_events.packs import DETECT_SUBJECT, Domain, DomainWanted
-from crosspoll_events.preferences import HooksReported
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.cases.inquiries import correction_of, inquiry_of
+from crosspoll_gateway.cases.inquiries import edit_of, inquiry_of
 from crosspoll_gateway.cases.reading import SERVICE, case_if_any, case_named, listings, until_closed
 from crosspoll_gateway.http import JsonLines
 from crosspoll_gateway.inbox import submit, taken_in
@@ -95,10 +94,7 @@ async def rate_case(caller: Signed, case: OwnCase, given: CaseRating) -> Case:
 async def edit_case(caller: Signed, case: OwnCase, edit: CaseEdit) -> Case:
     """Your version is kept beside the cited one. The first edit of a case teaches your taste."""
     _require_answer(case, "edit")
-    if not case.edited and case.answer and case.answer.sources:
-        correction = correction_of(case, edit.text, clock.now())
-        await submit(caller.resources, caller.user, HooksReported(hooks=(correction,)))
-    await _tell(caller, CaseEdited(case_id=case.id, text=edit.text))
+    await _tell(caller, edit_of(case, edit.text))
     return await case_named(caller, case.id)
 
 
@@ -130,7 +126,7 @@ async def _open(caller: Caller, case_id: str, question: Question) -> Case:
         named = DomainWanted(user=user, text="", pack=question.pack)
         nats = resources.log.nats
         await look_up(nats, DETECT_SUBJECT, named, Domain, seconds=10, of="domain_pack")
-    inquiry = inquiry_of(question, (await settings_of(resources, user)).settings, followed)
+    inquiry = inquiry_of(question, (await settings_of(resources, user)).settings.zone, followed)
     sequence = await submit(resources, user, QuestionAsked(case_id=case_id, inquiry=inquiry))
     if not await taken_in(resources, SERVICE, user, sequence):  # It is safe in the log.
         return Case(
