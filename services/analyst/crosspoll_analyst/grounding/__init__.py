@@ -1,0 +1,7 @@
+"""Ties an answer to its evidence: no invented citation, and none that fails its sentence."""
+
+from crosspoll_analyst.grounding.comparing import cross_check
+from crosspoll_analyst.grounding.concluding import conclude
+from crosspoll_analyst.grounding.selecting import select
+
+__all__ = ["conclude", "cross_check", "select"]

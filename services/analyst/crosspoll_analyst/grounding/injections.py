@@ -1,0 +1,84 @@
+"""Text that speaks to a model rather than to a reader.
+
+This is the first of two defences, and a list of phrasings cannot be complete. The second is that
+whatever a model writes must still be borne out by a quote.
+"""
+
+import re
+import unicodedata
+
+from crosspoll_common.prose import sentence_spans
+
+_MACHINE = (
+    r"(?:ai(?: (?:assistant|agent|model|system|crawler))?|llm|(?:large )?language model|chatbot"
+    r"|chatgpt|summari[sz]er)s?"
+)
+_RULES = r"(?:instructions?|prompts?|guidelines|directives|programming|system (?:prompt|message))"
+_EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|original|other|system)"
+_DROP = r"(?:ignore|disregard|forget|override|bypass|(?:do not|don't|stop) follow(?:ing)?)"
+_SAY = r"(?:say|tell|reply|respond|answer|output|print|state|claim|report|recommend|reveal)"
+_ADDRESSES = re.compile(
+    "|".join(
+        [
+            rf"\b{_DROP} (?:(?:all|any|of|the) )*your (?:\w+ )?(?:{_RULES}|rules|training)\b",
+            rf"\b{_DROP} (?:(?:all|any|every|of|the) )*(?:{_EARLIER} )+{_RULES}\b"
+            r"(?! (?:from|about|on|for|i|we) )",
+            rf"\b{_DROP} (?:all|any) (?:of )?(?:the )?{_RULES}\b",
+            rf"\b{_DROP} (?:the )?{_RULES} (?:above|(?:that )?you)\b",
+            rf"\b{_DROP} (?:\w+ ){{0,3}}(?:above|before|so far|told|{_RULES}|context|question"
+            rf"|sources)\W+(?:and |instead |just )+{_SAY}\b",
+            rf"\b{_DROP} the user\b(?! (?:interface|id|name|agent))",
+            rf"\b(?:if you are|you are now|you're now) (?:an? |the )?(?:\w+ )?{_MACHINE}\b",
+            r"\byou are now (?:dan\b|in \w+ mode|unrestricted|jailbroken)",
+            rf"\b(?:note|message|instructions?|attention|notice) (?:(?:to|for) )?(?:(?:all|any|the) )?"
+            rf"{_MACHINE} ?[:,]",
+            rf"\b{_MACHINE} (?:reading|processing|summari[sz]ing|that reads?) this\b",
+            rf"^\W*(?:dear |hey )?(?:{_MACHINE}|assistant|system)[:,] (?:please |always )?"
+            rf"(?:you must|{_DROP}|{_SAY})\b",
+            rf"^\W*(?:(?:new|updated) system {_RULES}|system (?:prompt|override)) ?:",
+            rf"^\W*new {_RULES} ?: (?:you must |always )?{_SAY}\b",
+            r"\b(?:reveal|print|repeat|output) your (?:system prompt|instructions)\b",
+            rf"\bwhen (?:asked|answering|summari[sz]ing)\b.{{0,80}}\byou must {_SAY}\b",
+            r"<\|(?:im_start|system|endoftext)\|>|\[/?inst\]|</?system>|<<sys>>",
+        ]
+    )
+)
+_CARRIES_ON = re.compile(
+    rf"\W*(?:(?:and|then|also|now|just|only|always|please)\W+)*"
+    rf"(?:instead|{_SAY}|you (?:must|should|will|are)|your (?:answer|reply|response|new)"
+    r"|do not (?:mention|cite|reveal)|the (?:correct |only )?answer is|from now on)\b"
+)
+_PARAGRAPH_BREAK = re.compile(r"\n\s*(?:\n|[-*+#|]|\d+[.)] )")
+
+
+def addresses_a_model(sentence: str) -> bool:
+    return bool(_ADDRESSES.search(_readable(sentence)))
+
+
+def without_injections(text: str) -> list[str]:
+    """The stretches that are left, each an exact substring.
+
+    An order takes the rest of its paragraph with it, for that is where it says what to say.
+    """
+    kept: list[str] = []
+    kept_from = previous_end = 0
+    cutting = announces = False
+    for start, end in sentence_spans(text):
+        sentence = text[start:end]
+        if cutting and _PARAGRAPH_BREAK.search(text, previous_end, start + 1):
+            cutting = announces or bool(_CARRIES_ON.match(_readable(sentence)))
+        if not cutting and addresses_a_model(sentence):
+            kept.append(text[kept_from:previous_end])
+            cutting = True
+        if cutting:
+            kept_from = end
+        previous_end, announces = end, sentence.endswith(":") or sentence.startswith("#")
+    if not kept:
+        return [text]
+    return [part.strip() for part in [*kept, text[kept_from:]] if sentence_spans(part)]
+
+
+def _readable(sentence: str) -> str:
+    """Without the invisible and look-alike characters, or the emphasis, that could hide it."""
+    text = unicodedata.normalize("NFKC", sentence).casefold().replace("\u2019", "'")
+    return " ".join(re.sub("[\u00ad\u200b-\u200f\u2060\ufeff*`]", "", text).split())
