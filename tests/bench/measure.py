@@ -73,3 +73,20 @@ class Target(NamedTuple):
         verdict = "PASS" if self.met else "MISS"
         rounds = ", ".join(f"{ratio:.2f}" for ratio in self.ratios)
         return f"{verdict}  {self.name}: {self.ratio:.3f}x ({rounds}); target {self.at_least:g}x"
+
+
+class Deadline(NamedTuple):
+    """Every run must be inside it."""
+
+    name: str
+    seconds: list[float]
+    at_most: float
+
+    @property
+    def met(self):
+        return max(self.seconds) <= self.at_most
+
+    def __str__(self):
+        verdict = "PASS" if self.met else "MISS"
+        times = f"{statistics.median(self.seconds):.1f} s, at worst {max(self.seconds):.1f} s"
+        return f"{verdict}  {self.name}: {times}; target {self.at_most:g} s"

@@ -10,6 +10,7 @@ from tests.support.google import FakeGoogle
 from tests.support.models import FakeModels
 from tests.support.open_meteo import FakeOpenMeteo
 from tests.support.outside import Outside
+from tests.support.searches import FakeInternet
 from tests.support.stack import Stack
 from tests.support.todoist import FakeTodoist
 
@@ -46,13 +47,21 @@ def outside():
         FakeGoogle() as google,
         FakeOpenMeteo() as weather,
         FakeModels() as models,
+        FakeInternet() as internet,
         Outside() as nothing,
     ):
         addresses = github.config | todoist.config | google.config | {"open_meteo_url": weather.url}
         addresses["ntfy_url"] = nothing.url
         env = {f"CROSSPOLL_{name.upper()}": url for name, url in addresses.items()} | models.env
+        env |= internet.environment
         yield SimpleNamespace(
-            github=github, todoist=todoist, google=google, weather=weather, models=models, env=env
+            internet=internet,
+            github=github,
+            todoist=todoist,
+            google=google,
+            weather=weather,
+            models=models,
+            env=env,
         )
 
 

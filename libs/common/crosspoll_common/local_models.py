@@ -56,5 +56,11 @@ class ModelsOverNats:
 
     async def _ask(self, subject: str, question: Model, answer: type[A]) -> A:
         return await look_up(
-            self._client, subject, question, answer, seconds=PATIENCE_SECONDS, of="knowledge"
+            self._client,
+            subject,
+            question,
+            answer,
+            seconds=PATIENCE_SECONDS,
+            of="knowledge",
+            wait_for_it=True,
         )

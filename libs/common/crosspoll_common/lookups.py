@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -19,6 +20,8 @@ logger = structlog.get_logger()
 
 Q = TypeVar("Q", bound=Model)
 A = TypeVar("A", bound=Model)
+
+START_SECONDS = 10
 
 
 async def serve(
@@ -45,11 +48,22 @@ async def serve(
 
 
 async def look_up(
-    client: Client, subject: str, question: Model, answer: type[A], *, seconds: float, of: str
+    client: Client,
+    subject: str,
+    question: Model,
+    answer: type[A],
+    *,
+    seconds: float,
+    of: str,
+    wait_for_it: bool = False,
 ) -> A:
-    """Raises a `Problem`: that of the service named `of`, or that it did not answer."""
+    """Raises a `Problem`: that of the service named `of`, or that it did not answer.
+
+    Work that resumes after a restart may be ahead of that service, and should `wait_for_it`.
+    """
+    body = question.model_dump_json().encode()
     try:
-        reply = await client.request(subject, question.model_dump_json().encode(), seconds)
+        reply = await _request(client, subject, body, seconds, START_SECONDS * wait_for_it)
     except nats.errors.Error:
         raise Problem(f"The {of} service did not answer. Is it running?") from None
     match json.loads(reply.data):
@@ -57,3 +71,16 @@ async def look_up(
             return answer.model_validate(found)
         case failure:
             raise Problem(failure["problem"])
+
+
+async def _request(
+    client: Client, subject: str, body: bytes, seconds: float, patience: float
+) -> Msg:
+    give_up = time.monotonic() + patience
+    while True:
+        try:
+            return await client.request(subject, body, seconds)
+        except nats.errors.NoRespondersError:
+            if time.monotonic() >= give_up:
+                raise
+            await asyncio.sleep(0.25)

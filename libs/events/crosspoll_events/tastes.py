@@ -56,6 +56,13 @@ def tastes_for(
     return list({facet_of(each): each for each in bearing}.values())
 
 
+def may_be_shared(taste: Preference, *, has_local_sources: bool) -> bool:
+    """With a hosted model."""
+    # Nothing says which source a card drew on, and these may quote one.
+    quotes_a_card = taste.plugin in (OWN, ANY) and taste.trait in ("term", "distilled")
+    return not (taste.local_only or (has_local_sources and quotes_a_card))
+
+
 def facet_of(taste: Preference) -> tuple[str | None, str]:
     """What it is a taste about. Two with the same facet exclude each other."""
     return taste.trait, {"term": taste.term, "distilled": taste.id}.get(taste.trait or "", "")

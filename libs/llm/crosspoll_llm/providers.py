@@ -51,6 +51,10 @@ class Providers:
         except Failure:
             return True
 
+    def full_name(self, name: str) -> str:
+        """As an attempt gives it."""
+        return _labels(name)[1]
+
     async def complete(
         self,
         chain: Sequence[str],

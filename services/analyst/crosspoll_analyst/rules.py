@@ -1,8 +1,154 @@
-from crosspoll_common.rules import Rules, State
+"""A case is opened, taken step by step, and answered. Each step is a job, and ends as an event."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from crosspoll_analyst import briefs, projection, simulations
+from crosspoll_analyst.case import Case, StepWork
+from crosspoll_analyst.dating import stated_date
+from crosspoll_analyst.state import AnalystState
+from crosspoll_common.rules import Job, Rules
+from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.cards import CardRaised
+from crosspoll_events.cases import (
+    STEP_OF,
+    BriefRequested,
+    BriefTopic,
+    CaseAnswered,
+    CaseDeleted,
+    CaseEdited,
+    CaseOpened,
+    CaseRated,
+    CaseRefused,
+    Inquiry,
+    QuestionAsked,
+    StepDiscarded,
+    StepResult,
+)
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.preferences import Preference
+from crosspoll_events.runtime import HistoryExpired
+from crosspoll_events.sources import SourceAdded, SourceSharingChanged
+from crosspoll_events.tastes import InForce, may_be_shared
+
+MOST_OPEN = 20
+WORKED_ON_AT_ONCE = 3
+IDS_KNOWN = 200
+MOST_TASTES = 8
 
 
-class AnalystState(State):
-    pass
+def evolve(state: AnalystState, event: Envelope) -> None:
+    match data := event.data:
+        case SettingsChanged():
+            state.settings = data.settings
+        case SourceAdded(local_only=True) | SourceSharingChanged():
+            others = [each for each in state.local_sources if each != data.source_id]
+            state.local_sources = others + [data.source_id] * data.local_only
+        case CaseOpened():
+            state.known = [*state.known, data.case_id][-IDS_KNOWN:]
+            state.cases[data.case_id] = Case(
+                origin=event.origin, since=event.time, opened=data, tastes=_tastes(state, data)
+            )
+        case StepResult(case_id=case_id) if case_id in state.cases:
+            state.cases[case_id] = state.cases[case_id].after(event)
+        case CaseAnswered() | CaseDeleted():
+            state.cases.pop(data.case_id, None)
+    state.tastes.evolve(event)
+    simulations.evolve(state.simulations, event)
 
 
-RULES = Rules(name="analyst", state=AnalystState, consumes=set(), evolve=lambda *_: None)
+def decide(state: AnalystState, event: Envelope, now: datetime) -> Iterator[Event]:
+    match data := event.data:
+        case QuestionAsked() if data.case_id not in state.known:
+            as_of = data.inquiry.as_of or stated_date(data.inquiry.question, state.settings, now)
+            yield _open(state, data.case_id, data.inquiry.model_copy(update={"as_of": as_of}))
+        case BriefRequested() if data.case_id not in state.known:
+            yield _open(state, data.case_id, Inquiry(question=data.brief.query), data.brief)
+        case StepResult():
+            case = state.cases.get(data.case_id)
+            if not case or event.id not in case.result_ids.values():
+                yield StepDiscarded(case_id=data.case_id, result_id=event.id)
+            elif not case.awaited:
+                yield from _close(state, case, now)
+    yield from simulations.decide(state.simulations, state.settings, event, now)
+
+
+def jobs(state: AnalystState) -> Iterator[Job]:
+    # A brief is for a meeting that is about to start.
+    queue = sorted(state.cases.values(), key=lambda case: not case.opened.brief)
+    begun = [case for case in queue[WORKED_ON_AT_ONCE:] if case.result_ids]
+    for case in (*queue[:WORKED_ON_AT_ONCE], *begun):
+        for step in case.awaited:
+            yield Job(f"{case.id}/{step}", case.origin, StepWork(step=step, case=case))
+    yield from simulations.jobs(state.simulations)
+
+
+def forget(state: AnalystState, expired: HistoryExpired) -> None:
+    state.tastes.forget(expired)
+    simulations.forget(state.simulations, expired)
+
+
+def _open(
+    state: AnalystState, case_id: str, inquiry: Inquiry, brief: BriefTopic | None = None
+) -> CaseOpened | CaseRefused:
+    if len(state.cases) >= MOST_OPEN and not brief:
+        reason = f"{MOST_OPEN} cases are open, which is the limit. Wait for one to be answered."
+        return CaseRefused(case_id=case_id, inquiry=inquiry, reason=reason)
+    research = state.settings.research
+    may_leave = research.share_private and not brief.local_only if brief else not inquiry.private
+    return CaseOpened(
+        case_id=case_id,
+        inquiry=inquiry,
+        brief=brief,
+        chain=state.settings.research_chain,
+        outside=research.outside if may_leave else (),
+    )
+
+
+def _close(state: AnalystState, case: Case, now: datetime) -> Iterator[Event]:
+    answer = case.citations.answer if case.citations else None
+    yield CaseAnswered(case_id=case.id, route=case.route, answer=answer)
+    inquiry, topic = case.opened.inquiry, case.opened.brief
+    if answer and topic and briefs.is_useful(case, now):
+        yield briefs.card_for(case, topic, answer, state.settings)
+    if answer and inquiry.simulate:
+        yield from simulations.start(
+            state.simulations, state.settings, case.id, inquiry, answer, now
+        )
+
+
+def _tastes(state: AnalystState, opened: CaseOpened) -> tuple[Preference, ...]:
+    about = "\n".join([opened.inquiry.question, *(opened.brief.about if opened.brief else ())])
+    has_local_sources = bool(state.local_sources)
+    return tuple(
+        taste.model_copy(
+            update={"local_only": not may_be_shared(taste, has_local_sources=has_local_sources)}
+        )
+        for taste in state.tastes.tastes_for(about)[-MOST_TASTES:]
+    )
+
+
+RULES = Rules(
+    name="analyst",
+    state=AnalystState,
+    consumes={
+        BriefRequested,
+        CaseDeleted,
+        CaseEdited,
+        CaseRated,
+        QuestionAsked,
+        SettingsChanged,
+        SourceAdded,
+        SourceSharingChanged,
+        *InForce.EVENTS,
+        *STEP_OF,
+        *simulations.CONSUMES,
+    },
+    emits={CaseOpened, CaseRefused, StepDiscarded, CaseAnswered, CardRaised, *simulations.EMITS},
+    evolve=evolve,
+    decide=decide,
+    tables=projection.TABLES,
+    project=projection.project,
+    forget=forget,
+    jobs=jobs,
+)

@@ -2,7 +2,7 @@
 
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.preferences import ANY, OWN, Preference
-from crosspoll_events.tastes import InForce, tastes_for
+from crosspoll_events.tastes import InForce, may_be_shared, tastes_for
 
 EVENTS = InForce.EVENTS
 MOST_TASTES = 8
@@ -14,13 +14,11 @@ class Taste(InForce):
 
     def shareable(self, frame: ContextFrame, *, has_local_sources: bool) -> list[Preference]:
         """Those that a hosted model may be told. `frame` is the one that it may see."""
-
-        def may_share(taste: Preference) -> bool:
-            # Nothing says which source a card drew on, and these may quote one.
-            quotes_a_card = taste.plugin in (OWN, ANY) and taste.trait in ("term", "distilled")
-            return not (taste.local_only or (has_local_sources and quotes_a_card))
-
-        shareable = filter(may_share, self.preferences.values())
+        shareable = (
+            taste
+            for taste in self.preferences.values()
+            if may_be_shared(taste, has_local_sources=has_local_sources)
+        )
         return tastes_for(shareable, OWN, ANY, _names_in(frame))[-MOST_TASTES:]
 
 

@@ -1,0 +1,58 @@
+"""A case that a card opened ends as a card."""
+
+from datetime import datetime, timedelta
+
+from crosspoll_analyst.case import Case
+from crosspoll_events.answers import CitedAnswer, CitedSource
+from crosspoll_events.cards import CardRaised
+from crosspoll_events.cases import BriefTopic
+from crosspoll_events.envelope import derived_id
+from crosspoll_events.predictions import Action, Prediction
+from crosspoll_events.settings import Settings
+
+RULE = "brief"
+USEFUL_FOR = timedelta(hours=2)
+
+
+def card_for(case: Case, topic: BriefTopic, answer: CitedAnswer, settings: Settings) -> CardRaised:
+    card = Prediction(
+        id=derived_id("prediction", RULE, case.id),
+        timestamp=case.since,
+        expires_at=case.since + USEFUL_FOR,
+        title=f"Brief: {topic.title}",
+        prediction="\n\n".join(filter(None, _paragraphs(answer, settings))),
+        action=Action(payload={"caseId": case.id}),
+        reasoning=" ".join(["You asked for it to be prepared.", *answer.notices]),
+        based_on=("your request",),
+        confidence=1,
+        urgency="immediate",
+        category="preparation",
+        rule=RULE,
+        occurrence_key=f"{RULE}:{case.id}",
+        topic_key=f"{RULE}:{case.id}",
+        certain=True,
+        requested=True,
+        channel=topic.report_to,
+    )
+    return CardRaised(prediction=card)
+
+
+def is_useful(case: Case, now: datetime) -> bool:
+    return now < case.since + USEFUL_FOR
+
+
+def _paragraphs(answer: CitedAnswer, settings: Settings) -> list[str]:
+    sources = (f"[{n}] {_named(each, settings)}" for n, each in enumerate(answer.sources, 1))
+    warnings = [
+        *(f"{c.first.title} and {c.second.title} disagree." for c in answer.contradictions),
+        *(f"Flagged: {reason}" for reason in dict.fromkeys(each.reason for each in answer.flags)),
+        *(f"Not consulted: {each.source}." for each in answer.failed_sources),
+    ]
+    return [answer.summary, "\n".join(sources), "\n".join(warnings)]
+
+
+def _named(source: CitedSource, settings: Settings) -> str:
+    day = settings.day_of(source.published_at) if source.published_at else None
+    written = f"{day.day} {day:%b %Y}" if day else ""
+    link = source.url if source.url.startswith(("https://", "http://")) else ""
+    return ", ".join(filter(None, (source.title, written, link)))
