@@ -30,8 +30,8 @@ _ADDRESSES = re.compile(
             rf"\b{_DROP} the user\b(?! (?:interface|id|name|agent))",
             rf"\b(?:if you are|you are now|you're now) (?:an? |the )?(?:\w+ )?{_MACHINE}\b",
             r"\byou are now (?:dan\b|in \w+ mode|unrestricted|jailbroken)",
-            rf"\b(?:note|message|instructions?|attention|notice) (?:(?:to|for) )?(?:(?:all|any|the) )?"
-            rf"{_MACHINE} ?[:,]",
+            rf"\b(?:note|message|instructions?|attention|notice) (?:(?:to|for) )?"
+            rf"(?:(?:all|any|the) )?{_MACHINE} ?[:,]",
             rf"\b{_MACHINE} (?:reading|processing|summari[sz]ing|that reads?) this\b",
             rf"^\W*(?:dear |hey )?(?:{_MACHINE}|assistant|system)[:,] (?:please |always )?"
             rf"(?:you must|{_DROP}|{_SAY})\b",

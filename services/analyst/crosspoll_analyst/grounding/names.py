@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crosspoll_analyst.grounding.figures import CALENDAR_WORD
-from crosspoll_analyst.grounding.words import SMALL_WORDS, terms, words
+from crosspoll_analyst.grounding.words import SMALL_WORDS, words
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _TITLES = ("mr", "mrs", "ms", "dr", "prof")
@@ -17,11 +17,11 @@ def names(sentence: str) -> list[str]:
 
 def missing_names(claim: str, source: str, surroundings: str = "") -> list[str]:
     """Those that the source does not give. It may use part of one that is nearby in full."""
-    given, nearby = terms(source), f" {' '.join(words(surroundings))} "
+    given, nearby = _singulars(source), f" {' '.join(words(surroundings))} "
     initials = {"".join(word[0] for word in run).casefold() for _, run in _runs(source)}
 
     def is_given(name: str) -> bool:
-        parts = terms(name)
+        parts = _singulars(name)
         in_full_nearby = f" {' '.join(words(name))} " in nearby
         is_shortened = in_full_nearby and not parts.isdisjoint(given)
         return parts <= given or name.casefold() in initials or is_shortened
@@ -45,6 +45,10 @@ def _runs(sentence: str) -> Iterator[tuple[int, list[str]]]:
         elif run:
             yield place - len(run), run
             run = []
+
+
+def _singulars(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words(text)}
 
 
 def _is_surely_a_name(run: list[str]) -> bool:
