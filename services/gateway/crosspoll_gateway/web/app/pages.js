@@ -1,8 +1,10 @@
 // Every page. `name` is both its address, `#/name`, and its module, `pages/name.js`.
 // `place` says where it is listed: "tab" everywhere, "more" under More on a phone.
+// A page for one of many has an `address` of its own, `#/address/ID`, and is `under` another.
 
 export const PAGES = [
   { name: "today", title: "Today", icon: "sun", place: "tab" },
+  { name: "ask", title: "Ask", icon: "question", place: "tab" },
   { name: "held-back", title: "Held back", icon: "tray", place: "tab" },
   { name: "routines", title: "Routines", icon: "repeat", place: "tab" },
   { name: "accuracy", title: "Accuracy", icon: "target", place: "more" },
@@ -15,5 +17,6 @@ export const PAGES = [
   { name: "settings", title: "Settings", icon: "sliders", place: "more" },
   { name: "account", title: "Account", icon: "person", place: "more" },
   { name: "more", title: "More", icon: "dots", place: "phone" },
+  { name: "case", title: "Case", address: "cases", under: "ask" },
   { name: "welcome", title: "Welcome" },
 ];

@@ -13,7 +13,10 @@ const nav = document.querySelector("nav");
 const badge = h("span.badge");
 let visit = new AbortController();
 
-const currentPage = () => PAGES.find(({ name }) => location.hash === `#/${name}`) ?? PAGES[0];
+function currentPage() {
+  const [, first, id = ""] = location.hash.split("/");
+  return { ...(PAGES.find(({ name, address = name }) => address === first) ?? PAGES[0]), id };
+}
 
 export function showShell() {
   const skip = document.querySelector("#skip");
@@ -58,10 +61,10 @@ async function showPage() {
   keepingFocus(main, () => fill(main, h("h1", { tabindex: -1 }, page.title), content));
 }
 
-async function render({ name }, signal) {
+async function render({ name, id }, signal) {
   try {
     const module = await import(`./pages/${name}.js`);
-    return await module.render({ signal, reload: showPage });
+    return await module.render({ id, signal, reload: showPage });
   } catch (error) {
     // A browser remembers that a module failed to load, until the page is loaded again.
     const retry = "status" in error ? showPage : () => location.reload();
@@ -74,9 +77,9 @@ function navLink({ name, title, icon: shape, place }) {
   return h(`a.in-${place}`, { href: `#/${name}` }, icon(shape), h("span", title), count);
 }
 
-function markInNav({ name, place }) {
+function markInNav({ name, place, under }) {
   for (const link of nav.children) {
-    const isParent = link.hash === "#/more" && place === "more";
+    const isParent = link.hash === `#/${place === "more" ? "more" : under}`;
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : isParent ? "true" : null;
   }
 }

@@ -1,11 +1,10 @@
 // Follows the delivery stream, and connects again whenever it ends.
 
-import { api, request } from "./api.js";
+import { api } from "./api.js";
+import { lines } from "./lines.js";
 import { recall, remember } from "./person.js";
 import { pause } from "./time.js";
 
-// The gateway sends a blank line every few seconds, so a longer silence is a dead connection.
-const SILENCE_MS = 15_000;
 const RETRY_MS = [250, 1000, 2000, 5000];
 
 /**
@@ -54,28 +53,6 @@ async function follow({ onArrival, onConnection }, signal) {
     }
     if (!isUp && !signal.aborted) onConnection(false);
     await pause(RETRY_MS[failures++] ?? RETRY_MS.at(-1));
-  }
-}
-
-async function* lines(path, query, signal) {
-  const connection = new AbortController();
-  const hangUp = () => connection.abort();
-  signal.addEventListener("abort", hangUp, { signal: connection.signal });
-  let watchdog = setTimeout(hangUp, SILENCE_MS);
-  try {
-    const response = await request("GET", path, { query, signal: connection.signal });
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    let rest = "";
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(hangUp, SILENCE_MS);
-      const whole = (rest + chunk.value).split("\n");
-      rest = whole.pop();
-      yield* whole;
-    }
-  } finally {
-    clearTimeout(watchdog);
-    hangUp();
   }
 }
 

@@ -17,6 +17,8 @@ export const clock = (instant) => format(instant, { timeStyle: "short" }, "en-GB
 export const longDate = (instant) =>
   format(instant, { weekday: "long", day: "numeric", month: "long" });
 
+export const fullDate = (instant) => format(instant, { dateStyle: "medium" });
+
 export function day(instant) {
   const nearby = { "-1": "yesterday", 0: "today", 1: "tomorrow" };
   const distance = dayNumber(instant) - dayNumber(Date.now());

@@ -1,6 +1,6 @@
 // A card that waits for an answer.
 
-import { api } from "../lib/api.js";
+import { api, route } from "../lib/api.js";
 import { cards, isSubtle } from "../lib/cards.js";
 import { h, newId, outsideLink } from "../lib/dom.js";
 import { reportWhenSeen } from "../lib/sightings.js";
@@ -44,6 +44,7 @@ export function liveCard(card) {
     ),
     hasTitle && h("h3", { id, dir: "auto" }, card.title),
     text,
+    caseLink(card),
     card.runs && h("p.card-runs", "Runs ", h("code", card.runs)),
     buttons(
       button(card.acceptLabel, () => accept(card), { kind: "primary" }),
@@ -65,6 +66,11 @@ function withLink({ prediction, url }) {
   if (!link) return prediction;
   const [before, ...after] = prediction.split(url);
   return after.length ? [before, link, after.join(url)] : [prediction, "\n", link];
+}
+
+function caseLink({ action }) {
+  const id = action.payload.caseId;
+  return id && h("p", h("a", { href: route`#/cases/${id}` }, "See the quotes, or follow it up"));
 }
 
 async function accept(card) {
