@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -141,6 +142,8 @@ def _single(annotation: Any) -> Type | None:
         return Type("string", choices=arguments)
     if origin is dict and arguments == (str, Any):
         return Type(STRUCT)
+    if annotation is date:
+        return Type("string")  # As 2026-06-01.
     if annotation is AwareDatetime:
         return Type(TIMESTAMP)
     if origin is None and isinstance(annotation, type) and issubclass(annotation, Model):

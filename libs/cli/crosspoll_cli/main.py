@@ -24,6 +24,8 @@ COMMANDS = {
         "did": ("learned", "Record something that you did."),
         "routines": ("learned", "List your routines, and pause or forget one."),
         "places": ("learned", "List your places, and name them."),
+        "watch": ("markets", "Get a card when a share's price moves a lot."),
+        "forecasts": ("markets", "Show the price ranges that you were given, and how many held."),
         "model": ("model", "Show whether your model works, and what it has cost."),
         "settings": ("settings", "Show and change your settings."),
         "channel": ("channels", "Send cards to a phone, a chat or a webhook."),

@@ -12,6 +12,7 @@ from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
 from crosspoll_client.intel import IntelApi
 from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
+from crosspoll_client.markets import MarketsApi
 from crosspoll_client.models import (
     Arrival,
     Card,
@@ -40,6 +41,7 @@ class Client(
     ChannelsApi,
     DevicesApi,
     IntelApi,
+    MarketsApi,
     PeopleApi,
     RefinementApi,
 ):

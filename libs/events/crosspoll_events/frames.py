@@ -7,6 +7,8 @@ from pydantic import AwareDatetime
 from crosspoll_events.activities import Activity
 from crosspoll_events.agenda import CalendarEvent, Review, Task
 from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.evidence import Evidence
+from crosspoll_events.markets import PriceMove
 from crosspoll_events.model import Model
 from crosspoll_events.observations import GeoPoint, Message, Signal
 from crosspoll_events.routines import Expectation
@@ -35,6 +37,8 @@ class CalendarContext(Model):
     changes: tuple[MeetingChange, ...] = ()
     usual_start: str | None = None
     """Three days in four have no meeting before this HH:MM. Absent if few days are known."""
+    earlier_today: tuple[CalendarEvent, ...] = ()
+    """The latest of today's meetings with other people that have ended."""
 
 
 class Project(Model):
@@ -95,6 +99,13 @@ class ConversationContext(Model):
     discussions: tuple[Discussion, ...] = ()
 
 
+class Recollection(Model):
+    """A note from an earlier meeting of a coming one's series, or with one of its people."""
+
+    meeting_id: str
+    note: Evidence
+
+
 class Weather(Model):
     condition: str
     temperature_celsius: float | None = None
@@ -145,6 +156,10 @@ class ContextFrame(Model):
     environment: EnvironmentContext = EnvironmentContext()
     routine: RoutineContext = RoutineContext()
     observations: tuple[Observation, ...] = ()
+    price_moves: tuple[PriceMove, ...] = ()
+    """The large ones on the watchlist, until the next close."""
+    recollections: tuple[Recollection, ...] = ()
+    """The predictor fills this in before its rules look. In the log it is empty."""
 
 
 class FrameBuilt(Event):

@@ -25,6 +25,7 @@ from crosspoll_events.frames import (
 from crosspoll_events.settings import Settings
 
 MOST_EVENTS_A_DAY = 150
+MOST_ENDED = 12
 MOST_TASKS = 50
 DAYS_THAT_SHOW_A_HABIT = 3
 RECENT = timedelta(days=1)
@@ -64,6 +65,7 @@ def build_frame(state: CollectorState, frame_id: str, user: str, now: datetime) 
         ),
         routine=RoutineContext(recent=tuple(a for a in state.recent if now - a.time < RECENT)),
         observations=tuple(_observations(state)),
+        price_moves=tuple(move for move in state.price_moves.values() if move.useful_until > now),
     )
 
 
@@ -88,6 +90,7 @@ def active_devices(state: CollectorState, now: datetime) -> tuple[str, ...]:
 def turning_points(state: CollectorState, after: datetime) -> Iterator[datetime]:
     """Instants at which the frame may change although no source has, the next one among them."""
     yield from (seen.until for seen in state.connections.values())
+    yield from (move.useful_until for move in state.price_moves.values())
     yield from state.whereabouts.turning_points()
     if not (contents := state.contents()):
         return
@@ -113,12 +116,13 @@ def turning_points(state: CollectorState, after: datetime) -> Iterator[datetime]
 def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
     settings = state.settings
     today = settings.day_of(now)
-    midnight, next_midnight = (settings.at(today, days_later=days) for days in (1, 2))
+    dawn, midnight, next_midnight = (settings.at(today, days_later=days) for days in (0, 1, 2))
     agenda = [event for event in state.agenda if event.is_on]
     ahead = [event for event in agenda if event.end > now]
     near = list(takewhile(lambda event: event.start < next_midnight, ahead))
     of_today = [event for event in near if event.start < midnight]
     of_tomorrow = [event for event in near if event.start >= midnight or event.end > midnight]
+    ended = [e for e in agenda if dawn < e.end <= now and e.is_meeting and e.people_count]
     return CalendarContext(
         current=next((e for e in reversed(of_today) if e.is_meeting and e.start <= now), None),
         next=tuple(islice((e for e in ahead if e.is_meeting and e.start > now), 3)),
@@ -126,6 +130,7 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
         tomorrow_preview=tuple(of_tomorrow[:MOST_EVENTS_A_DAY]),
         changes=tuple(news for news in state.news.values() if news.useful_until > now),
         usual_start=_usual_start(agenda, settings, today + timedelta(days=1)),
+        earlier_today=tuple(ended[-MOST_ENDED:]),
     )
 
 

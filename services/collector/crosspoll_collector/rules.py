@@ -15,6 +15,7 @@ from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.activities import ActivitiesNoticed, ActivitiesReported
 from crosspoll_events.envelope import Envelope, Event, Retention, derived_id
 from crosspoll_events.frames import FrameBuilt, PresenceChanged
+from crosspoll_events.markets import PriceMoved, TickerUnwatched
 from crosspoll_events.places import PlaceForgotten, PlaceNamed, PlacesRenamed, VisitsImported
 from crosspoll_events.predictions import FrameCameDue
 from crosspoll_events.runtime import HistoryExpired
@@ -68,7 +69,7 @@ def decide(state: CollectorState, event: Envelope, now: datetime) -> Iterator[Ev
         yield ActivitiesNoticed(activities=tuple(state.noticed))
     if any(_must_be_read_first(state, source, now) for source in state.sources.values()):
         return
-    if state.contents() or state.frame_digest:
+    if state.contents() or state.frame_digest or state.price_moves:
         frame_id = derived_id("frame", event.id)
         frame = build_frame(state, frame_id, event.user, now)
         digest = digest_of(frame)
@@ -119,6 +120,7 @@ def forget(state: CollectorState, expired: HistoryExpired) -> None:
     state.merge_again()
     state.keep_news({key: news for key, news in state.news.items() if is_kept(news.useful_until)})
     state.recent = [activity for activity in state.recent if is_kept(activity.time)]
+    state.price_moves = {t: m for t, m in state.price_moves.items() if is_kept(m.useful_until)}
     fixes, patterns = map(expired.before.get, (Retention.CONTEXT, Retention.PATTERNS))
     if fixes and patterns:
         state.whereabouts.expire(fixes, patterns)
@@ -157,6 +159,10 @@ def _take_input(state: CollectorState, event: Envelope) -> None:
             state.whereabouts.name(data)
         case PlaceForgotten():
             state.whereabouts.forget(data.label)
+        case PriceMoved(move=move):
+            state.price_moves[move.quote.ticker] = move
+        case TickerUnwatched():
+            state.price_moves.pop(data.ticker, None)
         case DeviceSighted():
             connections = state.connections | {data.connection_id: data}
             state.connections = {key: c for key, c in connections.items() if c.until > event.time}
@@ -231,6 +237,7 @@ RULES = Rules(
         FrameCameDue,
         PlaceForgotten,
         PlaceNamed,
+        PriceMoved,
         SettingsChanged,
         SourceAdded,
         SourceFailed,
@@ -240,6 +247,7 @@ RULES = Rules(
         SourceRemoved,
         SourceSharingChanged,
         SyncRequested,
+        TickerUnwatched,
         VisitsImported,
     },
     emits={ActivitiesNoticed, FrameBuilt, PlacesRenamed, PresenceChanged},

@@ -14,6 +14,7 @@ from crosspoll_events.activities import Activity
 from crosspoll_events.agenda import CalendarEvent
 from crosspoll_events.envelope import Origin
 from crosspoll_events.frames import MeetingChange, PresenceChanged
+from crosspoll_events.markets import PriceMove
 from crosspoll_events.observations import Forecast, Message, Signal
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 from crosspoll_events.sources import DeviceSighted, SourceAdded, SourceRead
@@ -80,6 +81,8 @@ class CollectorState(State):
     """It outlasts a source, as what was learned from the source does."""
     locators: list[str] = Field(default_factory=list)
     """The sources that have told where the person is."""
+    price_moves: dict[str, PriceMove] = Field(default_factory=dict)
+    """The latest of each watched ticker."""
     frame_digest: str = ""
     frame_wanted: bool = False
     """Someone is waiting for a frame, even if it is no different from the last."""

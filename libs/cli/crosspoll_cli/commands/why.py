@@ -86,6 +86,8 @@ def _situation(frame: ContextFrame, zone: ZoneInfo) -> Iterator[str]:
         coming = weather.wet_from and f"; {weather.wet_condition} {when(weather.wet_from, zone)}"
         yield f"Weather: {weather.condition}{coming or ''}"
     yield from (f"{signal.name}: {signal.text}" for signal in frame.environment.signals)
+    for quote in (move.quote for move in frame.price_moves):
+        yield f"{quote.ticker} moved {quote.change_percent:+.2f}% on {quote.day}"
     if recent := frame.routine.recent[-3:]:
         yield f"Lately: {', '.join(f'{a.action} ({when(a.time, zone)})' for a in recent)}"
     if devices := frame.environment.active_devices:

@@ -56,7 +56,8 @@ function link(title, lines = []) {
 
 const reading = ({ label, readAt }) => `${label}, as of ${when(readAt)}`;
 
-function* situation({ temporal, calendar, tasks, location, conversation, environment, routine }) {
+function* situation(frame) {
+  const { temporal, calendar, tasks, location, conversation, environment, routine } = frame;
   yield `${capital(temporal.dayOfWeek)} ${inWords(temporal.timeBlock).toLowerCase()}`;
   if (calendar.current) yield `In ${calendar.current.summary}`;
   for (const { summary, start } of calendar.next) yield `Coming: ${summary}, ${when(start)}`;
@@ -69,6 +70,8 @@ function* situation({ temporal, calendar, tasks, location, conversation, environ
     yield `Talking about ${conversation.activeTopics.join(", ")}`;
   if (environment.weather) yield `Weather: ${environment.weather.condition}`;
   for (const { name, text } of environment.signals) yield `${capital(name)}: ${text}`;
+  for (const { quote } of frame.priceMoves)
+    yield `${quote.ticker} went from ${quote.previousClose} to ${quote.price}`;
   for (const { action, time } of routine.recent.slice(-3)) yield `Lately: ${action}, ${when(time)}`;
 }
 
