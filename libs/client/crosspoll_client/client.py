@@ -11,6 +11,7 @@ from crosspoll_client.catching_up import Revisions
 from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
 from crosspoll_client.intel import IntelApi
+from crosspoll_client.knowledge import KnowledgeApi
 from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
 from crosspoll_client.markets import MarketsApi
 from crosspoll_client.models import (
@@ -41,6 +42,7 @@ class Client(
     ChannelsApi,
     DevicesApi,
     IntelApi,
+    KnowledgeApi,
     MarketsApi,
     PeopleApi,
     RefinementApi,

@@ -1,8 +1,33 @@
-"""A person's documents and notes."""
+"""A person's documents and notes.
+
+A document keeps its id when it changes. Each reading of it is an edition, with an id of its own,
+so that an old one can be erased while the new one stays. A note's edition is its document's id.
+"""
+
+from typing import Literal
 
 from pydantic import AwareDatetime
 
+from crosspoll_events.embeddings import Embedding
 from crosspoll_events.envelope import Event, Retention
+from crosspoll_events.model import Model
+
+ORIGINALS = "original-"
+"""With an edition after it, the kind under which a file waits in the object store to be read."""
+
+DocumentOrigin = Literal["own", "learned"]
+
+
+def part_for(edition: str) -> str:
+    return f"document:{edition}"
+
+
+class OfEdition(Model):
+    edition: str
+
+    @property
+    def part_of(self) -> str:
+        return part_for(self.edition)
 
 
 class NoteKept(Event):
@@ -20,4 +45,114 @@ class NoteKept(Event):
 
     @property
     def part_of(self) -> str:
-        return f"document:{self.document_id}"
+        return part_for(self.document_id)
+
+
+class DocumentOffered(OfEdition, Event):
+    """A file or a page is to be read. It takes the place of an offer that is still waiting."""
+
+    retention = Retention.FOREVER
+
+    document_id: str
+    url: str
+    digest: str = ""
+    """Of the uploaded original. Without one, the URL is fetched."""
+    folder: str = ""
+    """The URL of the folder with which it was added."""
+    published_at: AwareDatetime | None = None
+    """The person's word, which counts above the document's own."""
+    local_only: bool = False
+    trusted: bool = False
+    """An operator offered it, so it may be on a private network."""
+
+
+class DocumentPassage(Model):
+    text: str
+    heading: str = ""
+    """The headings that it stands under, outermost first."""
+    embedding: Embedding | None = None
+
+
+class PassagesRead(OfEdition, Event):
+    """Some of an edition's passages. None is found until the edition is indexed."""
+
+    retention = Retention.FOREVER
+
+    title: str
+    first: int
+    """The place of the first of them in the document, from 0."""
+    passages: tuple[DocumentPassage, ...]
+
+
+class PassagesEmbedded(OfEdition, Event):
+    """Passages that had no vector, or another model's, were given one."""
+
+    retention = Retention.FOREVER
+
+    places: tuple[int, ...]
+    embeddings: tuple[Embedding, ...]
+
+
+class DocumentIndexed(OfEdition, Event):
+    """All of an edition's passages are in the log, and it can be found."""
+
+    retention = Retention.FOREVER
+
+    document_id: str
+    title: str
+    url: str
+    digest: str
+    """Of the file, or of the page's text. It tells whether a later offer is anything new."""
+    size: int
+    """Of its text, in bytes."""
+    passages: int
+    origin: DocumentOrigin = "own"
+    publisher: str = ""
+    folder: str = ""
+    published_at: AwareDatetime | None = None
+    local_only: bool = False
+    warnings: tuple[str, ...] = ()
+    replaces: str = ""
+    """The edition that was found until now."""
+
+
+class DocumentFoundUnchanged(OfEdition, Event):
+    """What was offered is held already."""
+
+    retention = Retention.FOREVER
+
+    document_id: str
+
+
+class DocumentRefused(OfEdition, Event):
+    """What was offered could not be read. An earlier edition stays."""
+
+    retention = Retention.FOREVER
+
+    document_id: str
+    problem: str
+
+
+class DocumentRemoved(Event):
+    """The person removed a document. Its other events are erased from the log, then this one."""
+
+    retention = Retention.FOREVER
+
+    document_id: str
+    edition: str
+
+    @property
+    def deletes(self) -> tuple[str, ...]:
+        return (part_for(self.edition),)
+
+
+class EditionDiscarded(Event):
+    """It was replaced, or came to nothing. Its other events are erased, and then this one."""
+
+    retention = Retention.FOREVER
+
+    edition: str
+
+    @property
+    def deletes(self) -> tuple[str, ...]:
+        return (part_for(self.edition),)

@@ -25,6 +25,7 @@ T = TypeVar("T")
 MAX_BODY_BYTES = 64 * 1024
 LARGER_BODIES = {
     "/v1/uploads": MAX_UPLOAD_BYTES,
+    "/v1/knowledge/files": MAX_UPLOAD_BYTES,
     "/v1/observations": 2**20,
     "/v1/history": 2**20,
     "/v1/intel/hooks": 2**20,

@@ -77,7 +77,7 @@ async def expire(resources: Resources, as_of: datetime) -> Expiry:
             user: await submit(resources, user, HistoryExpired(before=cutoffs[user]))
             for user in expired
         }
-        saved, superseded = await _await_snapshots(log, asked)
+        saved, superseded = await await_snapshots(log, asked)
         for user in saved:
             events += await _delete(log, [*expired[user], *superseded[user]])
             uploads += await sweep_uploads(resources, user, asked[user])
@@ -117,7 +117,7 @@ async def _find_expired(log: EventLog, cutoffs: Mapping[str, Cutoffs]) -> dict[s
     return expired
 
 
-async def _await_snapshots(
+async def await_snapshots(
     log: EventLog, asked: Mapping[str, int]
 ) -> tuple[list[str], dict[str, list[int]]]:
     """The users whose state every service has saved anew, and each user's older snapshots."""

@@ -8,7 +8,7 @@ from crosspoll_common.deliveries import CURSORS
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
-from crosspoll_gateway import accounts, devices, erasure, retention, web
+from crosspoll_gateway import accounts, deletion, devices, erasure, retention, web
 from crosspoll_gateway.http import BodyLimit, explain_errors
 from crosspoll_gateway.routes import ROUTES
 from crosspoll_gateway.rules import RULES, GatewayState
@@ -31,7 +31,12 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
 
     async def background() -> None:
         async with asyncio.TaskGroup() as group:
-            for chore in (retention.run_daily, erasure.sweep_for_ever, devices.attend):
+            for chore in (
+                retention.run_daily,
+                deletion.sweep_for_ever,
+                erasure.sweep_for_ever,
+                devices.attend,
+            ):
                 group.create_task(chore(resources))
 
     yield Service(RULES, mount=mount, background=background)

@@ -1,1 +1,1 @@
-"""Runs the local models, so that one process holds torch."""
+"""Holds and searches documents, and runs the local models, so that one process holds torch."""

@@ -1,13 +1,36 @@
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from crosspoll_common.lookups import serve
 from crosspoll_common.resources import Resources
-from crosspoll_common.service import Service
+from crosspoll_common.service import Service, Worker
+from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted
+from crosspoll_knowledge.indexing import DEADLINE_SECONDS, Indexer
 from crosspoll_knowledge.local import Models
+from crosspoll_knowledge.reading import Reader
 from crosspoll_knowledge.rules import RULES, KnowledgeState
+from crosspoll_knowledge.search import search
+from crosspoll_knowledge.upkeep import Upkeep
+from crosspoll_outside import Outside
 
 
 @asynccontextmanager
-async def service(resources: Resources) -> AsyncIterator[Service[KnowledgeState]]:
-    yield Service(RULES, background=partial(Models(resources.config).serve, resources.log.nats))
+async def service(
+    resources: Resources, models: Models | None = None
+) -> AsyncIterator[Service[KnowledgeState]]:
+    client, local = resources.log.nats, models or Models(resources.config)
+    upkeep = Upkeep(resources, local)
+
+    async def background() -> None:
+        find = partial(search, resources.postgres, local)
+        async with asyncio.TaskGroup() as group:
+            group.create_task(local.serve(client))
+            group.create_task(serve(client, KNOWLEDGE_SUBJECT, EvidenceWanted, find))
+            group.create_task(upkeep.run())
+
+    async with Outside.open(resources) as outside:
+        indexer = Indexer(resources, Reader(resources, outside), local)
+        worker = Worker(indexer.run, DEADLINE_SECONDS)
+        yield Service(RULES, worker=worker, observe=upkeep.observe, background=background)

@@ -14,7 +14,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import SERVICES
 from crosspoll_events.runtime import ParkedEventRetried, ParkedEventSkipped
-from crosspoll_gateway import retention
+from crosspoll_gateway import deletion, retention
 from crosspoll_gateway.access import Operator
 from crosspoll_gateway.doctor import examine
 from crosspoll_gateway.http import JsonLines
@@ -36,6 +36,7 @@ async def doctor(caller: Operator) -> list[Finding]:
 
 @routes.post("/retention")
 async def apply_retention(caller: Operator) -> Expiry:
+    await deletion.sweep(caller.resources)
     return await retention.expire(caller.resources, clock.now())
 
 

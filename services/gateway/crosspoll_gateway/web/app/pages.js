@@ -9,6 +9,7 @@ export const PAGES = [
   { name: "routines", title: "Routines", icon: "repeat", place: "tab" },
   { name: "accuracy", title: "Accuracy", icon: "target", place: "more" },
   { name: "preferences", title: "Preferences", icon: "heart", place: "more" },
+  { name: "knowledge", title: "Knowledge", icon: "book", place: "more" },
   { name: "sources", title: "Sources", icon: "calendar", place: "more" },
   { name: "markets", title: "Markets", icon: "trend", place: "more" },
   { name: "devices", title: "Devices", icon: "phone", place: "more" },

@@ -1,0 +1,127 @@
+"""Offering a document to the knowledge service, and hearing whether it could be read."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime
+from uuid import uuid4
+
+import asyncpg
+from fastapi import HTTPException
+
+from crosspoll_client.knowledge import READ_PATIENCE_SECONDS, AddedDocument
+from crosspoll_common.documents import digest_of
+from crosspoll_common.errors import Problem
+from crosspoll_events.knowledge import (
+    ORIGINALS,
+    DocumentFoundUnchanged,
+    DocumentIndexed,
+    DocumentOffered,
+    DocumentRefused,
+)
+from crosspoll_events.subjects import event_filter
+from crosspoll_gateway.access import Caller
+from crosspoll_gateway.http import take_unless_closing
+from crosspoll_gateway.inbox import submit, taken_in
+
+MOST_PASSAGES = 500_000
+
+Result = DocumentIndexed | DocumentFoundUnchanged | DocumentRefused
+
+
+async def held(caller: Caller, document_id: str) -> asyncpg.Record | None:
+    return await caller.resources.postgres.fetchrow(
+        "SELECT * FROM knowledge.documents_v1 WHERE user_id = $1 AND id = $2",
+        *(caller.user, document_id),
+    )
+
+
+async def add(
+    caller: Caller,
+    url: str,
+    content: bytes | None,
+    *,
+    published_at: datetime | None,
+    local_only: bool | None,
+    folder: str = "",
+) -> AddedDocument:
+    """Its id follows from its URL, so adding it again replaces it."""
+    resources, user = caller.resources, caller.user
+    document_id = resources.secrets.name(user, "document", url)
+    before = await held(caller, document_id)
+    offer = DocumentOffered(
+        edition=str(uuid4()),
+        document_id=document_id,
+        url=url,
+        digest="" if content is None else digest_of(content),
+        folder=folder or (before["folder"] if before else ""),
+        published_at=in_utc(published_at),
+        # Forgetting the flag must not hand a private document to a hosted model.
+        local_only=bool(before and before["local_only"]) if local_only is None else local_only,
+        trusted=caller.operator,
+    )
+    if before and _is_nothing_new(offer, before):
+        return AddedDocument.model_validate({**before, "outcome": "unchanged"})
+    if not before:
+        await _check_room(caller)
+    if content is not None:
+        await resources.documents.put(user, ORIGINALS + offer.edition, content)
+    result = await _read_now(caller, offer)
+    if content is not None:
+        await resources.documents.delete(user, ORIGINALS + offer.edition, offer.digest)
+    if isinstance(result, DocumentRefused):
+        raise Problem(result.problem)
+    if not (after := await held(caller, document_id)):
+        raise HTTPException(409, "It was removed while it was being added. Add it again.")
+    changed = "updated" if before else "added"
+    outcome = changed if isinstance(result, DocumentIndexed) else "unchanged"
+    return AddedDocument.model_validate({**after, "outcome": outcome})
+
+
+def in_utc(instant: datetime | None) -> datetime | None:
+    if instant and not 1 < instant.year < 9999:
+        raise Problem("That date is out of range. Give one such as 2026-03-17.")
+    return instant and instant.astimezone(UTC)
+
+
+def _is_nothing_new(offer: DocumentOffered, before: asyncpg.Record) -> bool:
+    same = (offer.digest, offer.local_only) == (before["digest"], before["local_only"])
+    return same and offer.published_at in (None, before["published_at"])
+
+
+async def _check_room(caller: Caller) -> None:
+    query = "SELECT coalesce(sum(passages), 0) FROM knowledge.documents_v1 WHERE user_id = $1"
+    if await caller.resources.postgres.fetchval(query, caller.user) >= MOST_PASSAGES:
+        raise Problem(f"You hold {MOST_PASSAGES:,} passages, the limit. Remove a document first.")
+
+
+async def _read_now(caller: Caller, offer: DocumentOffered) -> Result:
+    resources, user = caller.resources, caller.user
+    sequence = await submit(resources, user, offer)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(READ_PATIENCE_SECONDS):
+            if await _is_running(caller) or await taken_in(resources, "knowledge", user, sequence):
+                sequence, result = await _result(caller, offer, sequence)
+                if await taken_in(resources, "knowledge", user, sequence):
+                    return result
+    message = "It is noted, but the knowledge service has not read it yet. Is that running?"
+    raise HTTPException(504, message)
+
+
+async def _is_running(caller: Caller) -> bool:
+    query = "SELECT bool_or(owner IS NOT NULL) FROM knowledge.progress_v1"
+    return bool(await caller.resources.postgres.fetchval(query))
+
+
+async def _result(caller: Caller, offer: DocumentOffered, offered_at: int) -> tuple[int, Result]:
+    """Of this offer, or of a later one that took its place."""
+    kinds = (DocumentOffered, DocumentIndexed, DocumentFoundUnchanged, DocumentRefused)
+    filters = [event_filter(user=caller.user, type_name=kind.name) for kind in kinds]
+    edition = offer.edition
+    async with caller.resources.log.follow(filters, offered_at) as reader:
+        while True:
+            for record in await take_unless_closing(reader, caller.resources):
+                data = record.event().data
+                if isinstance(data, DocumentOffered) and data.document_id == offer.document_id:
+                    edition = data.edition
+                elif isinstance(data, Result) and data.edition == edition:
+                    return record.sequence, data

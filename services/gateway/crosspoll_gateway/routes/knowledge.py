@@ -1,0 +1,126 @@
+"""Adding, listing, searching and removing documents."""
+
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import quote, urldefrag, urlsplit
+
+import asyncpg
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from pydantic import AwareDatetime
+
+from crosspoll_client.knowledge import (
+    SEARCH_PATIENCE_SECONDS,
+    AddedDocument,
+    Document,
+    KnowledgeQuery,
+    NewPage,
+    WholeDocument,
+)
+from crosspoll_common.errors import Problem
+from crosspoll_common.lookups import look_up
+from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted, Found
+from crosspoll_events.knowledge import DocumentRemoved
+from crosspoll_gateway import documents
+from crosspoll_gateway.access import Signed
+from crosspoll_gateway.inbox import submit, taken_in
+
+routes = APIRouter(tags=["knowledge"])
+
+_PRINTABLE = r"^\P{C}*$"
+
+
+async def _own_document(caller: Signed, document_id: str) -> asyncpg.Record:
+    if document_id.isprintable() and (row := await documents.held(caller, document_id)):
+        return row
+    raise HTTPException(404, "There is no such document. `crosspoll knowledge list` shows them.")
+
+
+OwnDocument = Annotated[asyncpg.Record, Depends(_own_document)]
+
+
+@routes.get("/knowledge")
+async def list_documents(caller: Signed) -> list[Document]:
+    """The newest first."""
+    rows = await caller.resources.postgres.fetch(
+        "SELECT * FROM knowledge.documents_v1 WHERE user_id = $1 ORDER BY held_since DESC",
+        caller.user,
+    )
+    return [Document.model_validate(dict(row)) for row in rows]
+
+
+@routes.post(
+    "/knowledge/files",
+    status_code=201,
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}, "required": True}},
+)
+async def add_file(
+    caller: Signed,
+    request: Request,
+    url: Annotated[str, Query(min_length=1, max_length=4_000, pattern=_PRINTABLE)],
+    folder: Annotated[str, Query(max_length=4_000, pattern=_PRINTABLE)] = "",
+    published_at: Annotated[AwareDatetime | None, Query(alias="publishedAt")] = None,
+    local_only: Annotated[bool | None, Query(alias="localOnly")] = None,
+) -> AddedDocument:
+    """Answers once it can be found. It replaces the file with that `url`, or bare name."""
+    if not (content := await request.body()):
+        raise Problem("It is empty.")
+    return await documents.add(
+        caller,
+        url if url.startswith("file:///") else f"file:///{quote(url.lstrip('/'))}",
+        content,
+        published_at=published_at,
+        local_only=local_only,
+        folder=folder,
+    )
+
+
+@routes.post("/knowledge/pages", status_code=201)
+async def add_page(caller: Signed, new: NewPage) -> AddedDocument:
+    """Fetch it now. Answers once it can be found."""
+    return await documents.add(
+        caller, _address(new.url), None, published_at=new.published_at, local_only=new.local_only
+    )
+
+
+@routes.post("/knowledge/searches")
+async def search_documents(caller: Signed, asked: KnowledgeQuery) -> Found:
+    """The best passages, word for word, each with its relevance."""
+    wanted = EvidenceWanted(
+        user=caller.user, query=asked.query, as_of=documents.in_utc(asked.as_of), limit=asked.limit
+    )
+    return await look_up(
+        caller.resources.log.nats,
+        KNOWLEDGE_SUBJECT,
+        wanted,
+        Found,
+        seconds=SEARCH_PATIENCE_SECONDS,
+        of="knowledge",
+    )
+
+
+@routes.get("/knowledge/{document_id}")
+async def show_document(caller: Signed, document: OwnDocument) -> WholeDocument:
+    rows = await caller.resources.postgres.fetch(
+        "SELECT text FROM knowledge.passages_v1 WHERE user_id = $1 AND edition = $2 ORDER BY place",
+        *(caller.user, document["edition"]),
+    )
+    return WholeDocument.model_validate({**document, "text": "\n\n".join(r["text"] for r in rows)})
+
+
+@routes.delete("/knowledge/{document_id}", status_code=204)
+async def remove_document(caller: Signed, document: OwnDocument) -> None:
+    """It can no longer be found, and is erased from the log soon after."""
+    removed = DocumentRemoved(document_id=document["id"], edition=document["edition"])
+    sequence = await submit(caller.resources, caller.user, removed)
+    await taken_in(caller.resources, "knowledge", caller.user, sequence)
+
+
+def _address(text: str) -> str:
+    with suppress(ValueError):
+        url = urldefrag(text.strip().strip("<>\"'")).url
+        parts = urlsplit(url)
+        if parts.username or parts.password:
+            raise Problem("A page's address is shown wherever it is cited. Leave the password out.")
+        if parts.scheme in ("http", "https") and parts.hostname and url.isprintable():
+            return url
+    raise Problem("That is not a page's address. Give a URL that starts https://.")
