@@ -19,6 +19,16 @@ x-environment: &environment
   CROSSPOLL_SECRET_KEY: ${SECRET_KEY:?}
   CROSSPOLL_PUBLIC_URL: ${PUBLIC_URL:-}
 
+x-searches: &searches
+  TAVILY_API_KEY: ${TAVILY_API_KEY:-}
+  NEWSAPI_KEY: ${NEWSAPI_KEY:-}
+  JINA_API_KEY: ${JINA_API_KEY:-}
+  CROSSPOLL_SEARXNG_URL: ${CROSSPOLL_SEARXNG_URL:-}
+  CROSSPOLL_TAVILY_ALLOWANCE: ${CROSSPOLL_TAVILY_ALLOWANCE:-}
+  CROSSPOLL_NEWSAPI_ALLOWANCE: ${CROSSPOLL_NEWSAPI_ALLOWANCE:-}
+  CROSSPOLL_JINA_ALLOWANCE: ${CROSSPOLL_JINA_ALLOWANCE:-}
+  CROSSPOLL_SEARXNG_ALLOWANCE: ${CROSSPOLL_SEARXNG_ALLOWANCE:-}
+
 x-service: &service
   <<: *container
   build:
@@ -51,6 +61,12 @@ services:
   feedback: {<<: *service, command: [serve, feedback]}
   preferences: {<<: *service, command: [serve, preferences], environment: *with-model-keys}
   dpo_exporter: {<<: *service, command: [serve, dpo_exporter]}
+  analyst:
+    <<: *service
+    command: [serve, analyst]
+    environment:
+      <<: [*with-model-keys, *searches]
+      CROSSPOLL_MIROFISH_URL: ${CROSSPOLL_MIROFISH_URL:-}
   knowledge:
     <<: *service
     command: [serve, knowledge]
@@ -59,6 +75,14 @@ services:
       HF_HOME: /models
     volumes:
       - models:/models
+  domain_pack:
+    <<: *service
+    command: [serve, domain_pack]
+    environment:
+      <<: [*environment, *searches]
+      ALPHAVANTAGE_API_KEY: ${ALPHAVANTAGE_API_KEY:-}
+      CROSSPOLL_ALPHAVANTAGE_ALLOWANCE: ${CROSSPOLL_ALPHAVANTAGE_ALLOWANCE:-}
+      CROSSPOLL_SEC_CONTACT: ${CROSSPOLL_SEC_CONTACT:-}
   gateway:
     <<: *service
     command: [serve, gateway]

@@ -59,7 +59,9 @@ groups:
           or absent(crosspoll_partitions_owned{service="feedback"})
           or absent(crosspoll_partitions_owned{service="preferences"})
           or absent(crosspoll_partitions_owned{service="dpo_exporter"})
+          or absent(crosspoll_partitions_owned{service="analyst"})
           or absent(crosspoll_partitions_owned{service="knowledge"})
+          or absent(crosspoll_partitions_owned{service="domain_pack"})
           or absent(crosspoll_partitions_owned{service="gateway"})
         for: 2m
         labels: {severity: critical}
@@ -109,3 +111,14 @@ groups:
         annotations:
           summary: Calendars or task lists cannot be read, so cards come from old copies.
           runbook: docs/runbook.md#crosspollsourcesstale
+
+      # A page that fails is its site's affair, and a spent allowance mends itself.
+      - alert: CrosspollOutsideFailing
+        expr: >-
+          sum by (outside) (increase(crosspoll_outside_calls_total{outside!="page", outcome=~"failed|timeout"}[1h])) >= 5
+          unless sum by (outside) (increase(crosspoll_outside_calls_total{outcome=~"fetched"}[1h])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Every call to {{ $labels.outside }} fails, so answers go without it.
+          runbook: docs/runbook.md#crosspolloutsidefailing

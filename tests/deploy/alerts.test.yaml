@@ -12,7 +12,9 @@ tests:
       - {series: 'crosspoll_partitions_owned{service="feedback"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="preferences"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="dpo_exporter"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="analyst"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="knowledge"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="domain_pack"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="gateway"}', values: 16x4 stale}
     promql_expr_test:
       - expr: &firing count by (alertname, service) (ALERTS{alertstate="firing"})
@@ -130,3 +132,17 @@ tests:
       - expr: *others
         eval_time: 36m
         exp_samples: [{labels: '{alertname="CrosspollSourcesStale"}', value: 1}]
+
+  - name: an outside service that always fails fires, and not one that is flaky, spent or a page
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_outside_calls_total{outside="tavily", outcome="failed"}', values: 0+1x15}
+      - {series: 'crosspoll_outside_calls_total{outside="jina", outcome="timeout"}', values: 0+1x15}
+      - {series: 'crosspoll_outside_calls_total{outside="jina", outcome="fetched"}', values: 0+1x15}
+      - {series: 'crosspoll_outside_calls_total{outside="newsapi", outcome="limited"}', values: 0+1x15}
+      - {series: 'crosspoll_outside_calls_total{outside="page", outcome="failed"}', values: 0+1x15}
+    promql_expr_test:
+      - {expr: *others, eval_time: 8m, exp_samples: []}
+      - expr: count by (alertname, outside) (ALERTS{alertstate="firing", alertname!~".*Down"})
+        eval_time: 12m
+        exp_samples: [{labels: '{alertname="CrosspollOutsideFailing", outside="tavily"}', value: 1}]

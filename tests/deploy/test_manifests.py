@@ -128,6 +128,21 @@ def test_only_the_gateway_holds_the_owners_token_and_no_server_the_key(
     assert holders("NATS_ISSUER_SEED") == {"gateway"}
 
 
+def test_only_the_services_that_call_a_provider_are_given_its_key(rendered, containers):
+    def mounting(secret):
+        source = {"secretRef": {"name": secret, "optional": True}}
+        pods = templates(rendered["production"]).items()
+        return {role for role, p in pods if source in p["spec"]["containers"][0].get("envFrom", [])}
+
+    def given(variable):
+        return {each.role for each in containers["compose"] if variable in each.env}
+
+    thinkers = {"predictor", "preferences", "analyst"}
+    assert mounting("crosspoll-models") == given("ANTHROPIC_API_KEY") == thinkers
+    assert mounting("crosspoll-outside") == given("TAVILY_API_KEY") == {"analyst", "domain_pack"}
+    assert given("ALPHAVANTAGE_API_KEY") == {"domain_pack"}
+
+
 def test_the_new_issuer_is_the_public_half_of_the_new_seed(secrets_file):
     secrets = dict(line.split("=") for line in secrets_file.read_text().splitlines())
     assert Issuer(secrets["NATS_ISSUER_SEED"]).public_key == secrets["NATS_ISSUER"]
@@ -180,6 +195,7 @@ def test_the_ingress_leads_to_the_gateway_and_the_websocket_over_tls(rendered, o
 
 
 PORTS = {"nats": (4222, 6222, 8080, 8222), "postgres": (5432,), "redis": (6379,)}
+PUBLIC_PORTS = (80, 443, 4222, 5432, 6379)
 OUTSIDERS = {
     "ingress controller": {"namespace": {"crosspoll/ingress": "true"}},
     "prometheus": {"namespace": {"crosspoll/monitoring": "true"}},
@@ -221,7 +237,7 @@ def allowed_traffic(objects):
         (source, target, port)
         for source in ends
         for target in ends
-        for port in (PORTS.get(target, [8640]) if target in pods else [443, 4222, 5432, 6379])
+        for port in (PORTS.get(target, [8640]) if target in pods else PUBLIC_PORTS)
         if (source in pods or target in pods)
         and lets(ends[source], "Egress", "to", ends[target], port)
         and lets(ends[target], "Ingress", "from", ends[source], port)
@@ -233,9 +249,11 @@ def test_the_network_policies_allow_what_is_needed_and_no_more(rendered, overlay
     assert allowed_traffic(rendered[overlay]) == {
         *((service, server, PORTS[server][0]) for service in SERVICES for server in SERVERS),
         *(("prometheus", service, 8640) for service in SERVICES),
-        *(("collector", "public host", port) for port in (443, 4222, 5432, 6379)),
-        *(("router", "public host", port) for port in (443, 4222, 5432, 6379)),
-        *((service, "public host", 443) for service in ("predictor", "preferences", "knowledge")),
+        *(("collector", "public host", port) for port in PUBLIC_PORTS),
+        *(("router", "public host", port) for port in PUBLIC_PORTS),
+        *(("knowledge", "public host", port) for port in PUBLIC_PORTS),
+        *(("analyst", "public host", port) for port in (80, 443)),
+        *((service, "public host", 443) for service in ("predictor", "preferences", "domain_pack")),
         ("nats", "nats", 6222),
         ("ingress controller", "gateway", 8640),
         ("ingress controller", "nats", 8080),

@@ -10,7 +10,9 @@ resources:
   - services/feedback
   - services/preferences
   - services/dpo_exporter
+  - services/analyst
   - services/knowledge
+  - services/domain_pack
   - services/gateway
 # Generated, so that its name changes with its contents and a change rolls the pods.
 configMapGenerator:

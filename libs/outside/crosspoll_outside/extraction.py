@@ -2,12 +2,16 @@
 
 import codecs
 import re
+import warnings
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
 from crosspoll_common.errors import Problem
 from crosspoll_outside.pages import Page, page, printable
+
+# trafilatura imports this for its own downloader, which is not used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 MAX_HTML_BYTES = 5 * 2**20
 MAX_ELEMENTS = 50_000
@@ -22,13 +26,15 @@ _MARKS = (
     (b"\0<", "utf-16-be"),
 )
 _DECLARED = re.compile(rb"(?:charset|encoding)\s{0,9}=[\s\"']{0,9}([\w-]{1,30})", re.I)
-_ZERO = r"0*\.?0+(?:px|pt|r?em|%)?\s*(?:!important\s*)?(?:;|$)"
+_ZERO = r"[0.]{1,9}(?:px|pt|r?em|%)?\s*(?:!important\s*)?(?:;|$)"
 _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
     rf"|opacity\s*:\s*{_ZERO}|(?:left|top|text-indent)\s*:\s*-\d{{4}})",
     re.I,
 )
 _NO_SIZE = re.compile(rf"font-size\s*:\s*{_ZERO}", re.I)
+_REFERENCE = re.compile(r"&#(?:x0*([0-9a-f]{1,6})|0*(\d{1,7}));?", re.I)
+_NO_TAG = re.compile(r"<(?!!--|[^<>]*>)")
 _NEVER_SHOWN = ("script", "style", "template", "noscript", "iframe", "svg")
 _BLOCKS = ("p", "div", "li", "tr", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd")
 _DATES = (
@@ -59,9 +65,12 @@ def page_from_html(content: bytes, url: str, charset: str | None = None) -> Page
 
 def snippet_text(snippet: str) -> str:
     """Search services mix markup and entities into what they call text."""
-    tree = _parsed(f"<body>{snippet}") if re.search("[<&]", snippet) else None
-    if tree is None:
+    if not re.search("[<&]", snippet):
         return snippet
+    try:
+        tree = _parsed("<body>" + _NO_TAG.sub("&lt;", snippet))
+    except Problem:
+        return ""
     _drop_hidden(tree)
     return _words(tree)
 
@@ -89,9 +98,23 @@ def _parsed(markup: str) -> Any:
 
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     try:
-        return html.document_fromstring(printable(markup).encode(), parser)
+        tree = html.document_fromstring(
+            printable(_REFERENCE.sub(_if_seen, markup)).encode(), parser
+        )
     except etree.ParserError:
         return None
+    # Past its limit, the parser drops the rest of the page without a word.
+    if any("depth" in error.message for error in parser.error_log):
+        raise Problem("The page nests its elements past the limit of 256. Save it as text.")
+    return tree
+
+
+def _if_seen(reference: re.Match[str]) -> str:
+    """lxml would parse a reference to a control character, and later refuse to move it."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return (
+        "" if code in (0xFFFE, 0xFFFF) or (code < 32 and not printable(chr(code))) else reference[0]
+    )
 
 
 def _published(tree: Any) -> str | None:
@@ -108,7 +131,6 @@ def _drop_hidden(tree: Any) -> None:
         if (
             element.tag in _NEVER_SHOWN
             or element.get("hidden", "until-found") != "until-found"
-            or element.get("aria-hidden") == "true"
             or _HIDING.search(style)
             or (_NO_SIZE.search(style) and not element.xpath(".//*[contains(@style,'font-size')]"))
             or not selectors.isdisjoint({*names, f"#{element.get('id')}"})
@@ -131,6 +153,6 @@ def _hiding_selectors(sheet: str) -> set[str]:
 def _words(tree: Any) -> str:
     tree = deepcopy(tree)
     for element in tree.iter(*_BLOCKS, "td", "th"):
-        element.tail = ("\n" if element.tag in _BLOCKS else " ") + printable(element.tail or "")
+        element.tail = ("\n" if element.tag in _BLOCKS else " ") + (element.tail or "")
     lines = (" ".join(line.split()) for line in tree.text_content().splitlines())
     return "\n".join(filter(None, lines))

@@ -21,6 +21,7 @@ from crosspoll_outside.cache import Cache
 from crosspoll_outside.failures import OverAllowance, unreadable
 from crosspoll_outside.pages import Fetched, Page, printable
 from crosspoll_outside.people import People
+from crosspoll_outside.readiness import announced
 from crosspoll_outside.searches import MAX_QUERY, MAX_RESULTS, SEARCHES, Search, SearchService
 from crosspoll_outside.settings import NAMES, OutsideSettings
 
@@ -50,7 +51,8 @@ class Outside:
     ) -> AsyncIterator[Self]:
         outside = cls(resources, settings or OutsideSettings.from_environment())
         try:
-            yield outside
+            async with announced(resources.log.nats, outside.settings):
+                yield outside
         finally:
             if "web" in vars(outside):
                 await outside.web.aclose()

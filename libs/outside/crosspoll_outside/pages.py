@@ -16,6 +16,7 @@ MAX_TITLE = 300
 # Controls, halves of pairs, and what no reader sees: zero widths, overrides and tag characters.
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u00ad\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
+    "\ufffe\uffff"
     "\U000e0000-\U000e007f]"
 )
 

@@ -29,6 +29,8 @@ class People:
     async def _catch_up(self) -> None:
         filters = [event_filter(type_name=kind.name) for kind in (SettingsChanged, UserErased)]
         end = await self._log.last_sequence()
+        if end <= self._read_to:
+            return
         async for records in self._log.read(filters, self._read_to, end):
             for record in records:
                 self._chosen.pop(record.user, None)

@@ -21,6 +21,7 @@ MAX_RESULTS = 20
 MAX_SNIPPET = 4_000
 _MAX_READ = 50
 _CUT_SHORT = re.compile(r"\[\+\d+ chars\]$")
+_WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s)", re.S)
 _FILLER = re.compile(
     r"a|about|an|and|any|are|as|at|be|been|by|can|could|did|do|does|for|from|happened|has|have|how"
     r"|i|in|is|it|its|latest|me|my|news|not|of|on|or|recent|should|tell|that|the|there|this|to"
@@ -131,7 +132,9 @@ def _text(result: dict[str, Any], field: str) -> str:
 
 def _summary(article: dict[str, Any]) -> str:
     description = _text(article, "description")
-    opening = _CUT_SHORT.sub("", _text(article, "content")).strip()
+    opening = _text(article, "content")
+    if _CUT_SHORT.search(opening):  # Half a sentence, or half a number, must not be quoted.
+        opening = whole[0] if (whole := _WHOLE_SENTENCES.match(opening)) else ""
     if description.rstrip(".… ") in opening:
         return opening or description
     return description if opening.rstrip(".… ") in description else f"{description}\n{opening}"

@@ -26,7 +26,7 @@ KEYS: dict[OutsideService, str] = {
     "jina": "JINA_API_KEY",
     "alphavantage": "ALPHAVANTAGE_API_KEY",
 }
-_NEEDED: dict[OutsideService, str] = {
+NEEDED: dict[OutsideService, str] = {
     "searxng": "CROSSPOLL_SEARXNG_URL",
     "newsapi": "NEWSAPI_KEY",
     "alphavantage": "ALPHAVANTAGE_API_KEY",
@@ -114,7 +114,7 @@ class OutsideSettings(BaseSettings):
 
     def missing(self, service: OutsideService) -> str | None:
         """The variable that the service cannot do without, if it is not set."""
-        variable = _NEEDED.get(service)
+        variable = NEEDED.get(service)
         return variable if variable and not getattr(self, variable.lower()) else None
 
     def require(self, service: OutsideService) -> None:

@@ -17,6 +17,9 @@ from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.subjects import event_filter
 from crosspoll_gateway import erasure, retention
 from crosspoll_gateway.status import started_services, status
+from crosspoll_outside.people import People
+from crosspoll_outside.readiness import lacking
+from crosspoll_outside.settings import NAMES
 
 OLDEST_NATS = (2, 10)
 CLOCKS_AGREE_WITHIN = timedelta(seconds=2)
@@ -127,6 +130,21 @@ async def _sources(resources: Resources) -> AsyncIterator[Finding]:
     )
 
 
+async def _outside(resources: Resources) -> AsyncIterator[Finding]:
+    people = People(resources.log)
+    for service, name in NAMES.items():
+        if users := sorted(await people.using(service)):
+            variable = await lacking(resources.log.nats, service)
+            yield _finding(
+                "outside",
+                not variable,
+                f"{name} is set up",
+                f"{service} is in research.outside for {', '.join(users[:10])}, but no running "
+                f"service has {variable}. Set it, and restart.",
+                "warning",
+            )
+
+
 async def _rules(resources: Resources) -> AsyncIterator[Finding]:
     record = await resources.log.last(event_filter(type_name=RuleFailed.name))
     event = record.event() if record else None
@@ -172,6 +190,7 @@ _EXAMINATIONS = {
     "redis": _redis,
     "services": _services,
     "sources": _sources,
+    "outside": _outside,
     "rules": _rules,
     "retention": _retention,
     "erasure": _erasures,

@@ -1,0 +1,30 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+nameSuffix: -domain-pack
+labels:
+  - pairs: {app.kubernetes.io/component: domain_pack}
+    includeSelectors: true
+resources:
+  - ../../template
+patches:
+  - target: {kind: NetworkPolicy}
+    patch: |
+      # For news and market data.
+      - op: add
+        path: /spec/egress/-
+        value:
+          to:
+            - ipBlock:
+                cidr: 0.0.0.0/0
+                except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+            - ipBlock:
+                cidr: 2000::/3
+          ports:
+            - port: 443
+  - target: {kind: Deployment}
+    patch: |
+      # Keys for searches and market data.
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value:
+          secretRef: {name: crosspoll-outside, optional: true}
