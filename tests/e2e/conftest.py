@@ -7,6 +7,7 @@ import pytest
 from crosspoll_client import Client
 from tests.support.github import FakeGitHub
 from tests.support.google import FakeGoogle
+from tests.support.markets import FakeMarkets
 from tests.support.models import FakeModels
 from tests.support.open_meteo import FakeOpenMeteo
 from tests.support.outside import Outside
@@ -47,6 +48,7 @@ def outside():
         FakeGoogle() as google,
         FakeOpenMeteo() as weather,
         FakeModels() as models,
+        FakeMarkets() as markets,
         FakeInternet() as internet,
         Outside() as nothing,
     ):
@@ -54,7 +56,9 @@ def outside():
         addresses["ntfy_url"] = nothing.url
         env = {f"CROSSPOLL_{name.upper()}": url for name, url in addresses.items()} | models.env
         env |= internet.environment
+        env |= markets.env
         yield SimpleNamespace(
+            markets=markets,
             internet=internet,
             github=github,
             todoist=todoist,

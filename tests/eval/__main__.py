@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from tests.eval import calls, learning, routines
+from tests.eval import calls, forecasts, learning, routines
 
 SIMULATED = {"calls": calls.run, "learning": learning.run}
-ON_DATA = {"routines": routines.run}
+ON_DATA = {"routines": routines.run, "forecasts": forecasts.run}
 
 
 def main():

@@ -15,7 +15,7 @@ TOO_FAST = "Please spread out your requests (1 request per second, 25 requests p
 
 def wandering(days=100, *, end=None, daily=0.015, seed=1):
     """Closes of a random walk, up to the last session by default."""
-    day, draw, price, closes = end or last_closed(datetime.now(UTC)), random.Random(seed), 200, {}
+    day, draw, price, closes = end or last_closed(datetime.now(UTC)), random.Random(seed), 200.0, {}
     while len(closes) < days:
         if is_session(day):
             closes[day] = round(price, 2)

@@ -5,7 +5,7 @@ They satisfy the types, not the rules: an `end` may come before its `start`.
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from random import Random
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -122,6 +122,8 @@ def _candidates(annotation: Any, limits: Sequence[Any]) -> Sequence[Any]:
         return _JSON
     if annotation is bool:
         return (False, True)
+    if annotation is date:
+        return (date(1970, 1, 1), date(2028, 2, 29))
     if annotation in (int, float):
         low, high = limit("ge", -(2**80)), limit("le", 2**80)
         return [min(max(value, low), high) for value in (_INTS if annotation is int else _FLOATS)]

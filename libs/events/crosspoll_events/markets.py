@@ -11,6 +11,7 @@ from crosspoll_events.model import Model
 
 MOST_WATCHED = 10
 """One call each a day, of the 25 that a free key has."""
+LOWEST_PRICE, HIGHEST_PRICE = 1e-6, 1e9
 
 _TICKER = re.compile(r"[A-Z0-9]{1,10}([.-][A-Z0-9]{1,4}){0,2}")
 
@@ -35,8 +36,8 @@ class PriceQuote(Model):
     ticker: str
     day: date
     """The trading day that the price is from."""
-    price: float = Field(gt=0)
-    previous_close: float = Field(gt=0)
+    price: float = Field(ge=LOWEST_PRICE)
+    previous_close: float = Field(ge=LOWEST_PRICE)
 
     @property
     def change_percent(self) -> float:
@@ -79,7 +80,7 @@ class RangeOutcome(Model):
 
 
 class TickerWatched(Event):
-    """Its price is read after each trading day."""
+    """Its price is read now, and after each trading day."""
 
     retention = Retention.FOREVER
 

@@ -1,6 +1,5 @@
 """Alpha Vantage's quotes and daily closes, and the SEC's list of tickers."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import httpx
 
 from crosspoll_common.errors import Problem
-from crosspoll_events.markets import PriceQuote, ticker_in
+from crosspoll_events.markets import HIGHEST_PRICE, LOWEST_PRICE, PriceQuote, ticker_in
 from crosspoll_outside.failures import OverAllowance, json_of, refusal, unreadable
 from crosspoll_outside.outside import Outside
 from crosspoll_outside.pages import printable
@@ -20,7 +19,6 @@ T = TypeVar("T")
 PRICES_KEPT = timedelta(minutes=5)
 COMPANIES_KEPT = timedelta(days=7)
 SECONDS = 10.0
-LOWEST_PRICE, HIGHEST_PRICE = 1e-6, 1e9
 
 
 class Company(NamedTuple):
@@ -139,7 +137,7 @@ def _day(text: str) -> date:
 
 
 def _price(text: str) -> float:
-    if not (math.isfinite(price := float(text)) and LOWEST_PRICE <= price <= HIGHEST_PRICE):
+    if not LOWEST_PRICE <= (price := float(text)) <= HIGHEST_PRICE:
         raise ValueError("no price")
     return price
 

@@ -72,8 +72,10 @@ def evolve(state: DomainPackState, event: Envelope) -> None:
         case SettingsChanged(settings=settings):
             state.may_ask = settings.enabled and "alphavantage" in settings.research.outside
             state.large_move_percent = settings.finance.large_move_percent
+        case TickerWatched() if watch := state.watched.get(data.ticker):
+            watch.errand.due, watch.checked_at = event.time, None
         case TickerWatched() if len(state.watched) < MOST_WATCHED:
-            state.watched.setdefault(data.ticker, Watch(errand=Errand(due=event.time)))
+            state.watched[data.ticker] = Watch(errand=Errand(due=event.time))
         case TickerUnwatched():
             state.watched.pop(data.ticker, None)
         case PricesCameDue():

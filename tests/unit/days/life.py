@@ -12,6 +12,7 @@ from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.activities import ActivitiesReported, Activity
 from crosspoll_events.agenda import Review
 from crosspoll_events.cards import CardAnswered, DeliveryRequested
+from crosspoll_events.markets import PriceMove, PriceMoved, PriceQuote
 from crosspoll_events.settings_text import checked, resolve
 from crosspoll_events.sources import DeviceSighted, SourceAdded, SourcePushed, SyncRequested
 from crosspoll_gateway.owntracks import fix_in
@@ -180,5 +181,8 @@ def eventful_day(settings=None):
     life.until("11:00").save("a.ics", calendar(*meetings, meeting("Talk", at("15:00"))))
     for _ in range(3):
         life.until("12:00").save("todo.txt", SIGN_IN_PAGE)
+    quote = PriceQuote(ticker="EXMP", day="2026-05-29", price=90, previous_close=100)
+    move = PriceMove(quote=quote, noticed_at=at("13:00"), useful_until=at("20:00"))
+    life.until("13:00").simulation.tell(PriceMoved(move=move))
     life.until("16:30").push({"type": "weather", "condition": "rain", "raining": True})
     return life.until("22:00")

@@ -11,9 +11,8 @@ from crosspoll_domain_pack.markets.quoting import Markets
 from crosspoll_domain_pack.markets.ranges import LONGEST_HORIZON, PROBABILITY, bounds, range_for
 from crosspoll_domain_pack.markets.sessions import closes_at
 from crosspoll_domain_pack.pack import Line
-from crosspoll_events.markets import ticker_in
+from crosspoll_events.markets import HIGHEST_PRICE, LOWEST_PRICE, ticker_in
 from crosspoll_events.model import Model
-from crosspoll_outside.markets import HIGHEST_PRICE, LOWEST_PRICE
 
 NOBODY = ""
 """Whoever runs the command has named the ticker, and needs no account."""

@@ -12,7 +12,7 @@ from crosspoll_domain_pack.markets.ranges import HORIZONS, Closes, range_for
 from crosspoll_domain_pack.markets.sessions import closes_at, opens_at, session_after
 from crosspoll_events.envelope import new_input
 from crosspoll_events.evidence import Evidence, FailedSource, Found
-from crosspoll_events.markets import PriceQuote, RangesStated, day_text, ticker_in
+from crosspoll_events.markets import PriceQuote, PriceRange, RangesStated, day_text, ticker_in
 from crosspoll_outside import Outside
 from crosspoll_outside.markets import Company, Prices, companies
 from crosspoll_outside.settings import NAMES
@@ -106,7 +106,7 @@ class Markets:
             except Problem as problem:  # The last close still stands, under its own date.
                 failures.append(_unavailable([ticker], str(problem)))
         try:
-            ranges = tuple(range_for(ticker, closes, horizon) for horizon in HORIZONS)
+            ranges = _ranges_ahead(ticker, closes, min(as_of or now, now))
         except Problem as problem:
             ranges = ()
             failures.append(FailedSource(source=f"The range for {ticker}", problem=str(problem)))
@@ -122,6 +122,13 @@ class Markets:
 def _last_of(ticker: str, closes: Closes) -> PriceQuote:
     *_, before, day = closes
     return PriceQuote(ticker=ticker, day=day, price=closes[day], previous_close=closes[before])
+
+
+def _ranges_ahead(ticker: str, closes: Closes, now: datetime) -> tuple[PriceRange, ...]:
+    ranges = (range_for(ticker, closes, horizon) for horizon in HORIZONS)
+    if not (ahead := tuple(each for each in ranges if closes_at(each.until) > now)):
+        raise Problem(f"Its last close, on {day_text(max(closes))}, is too old to go by.")
+    return ahead
 
 
 def _unavailable(tickers: Sequence[str], why: str) -> FailedSource:

@@ -37,12 +37,15 @@ async def get_watchlist(caller: Signed) -> Watchlist:
 
 @routes.post("/watchlist")
 async def watch_ticker(caller: Signed, watching: Watching) -> Watched:
-    """It waits briefly for the first quote, and refuses a ticker that Alpha Vantage lacks."""
+    """It waits briefly for the first quote, and refuses a ticker that Alpha Vantage lacks.
+
+    Adding one whose last check failed checks it again.
+    """
     ticker, rows = _ticker(watching.ticker), await _rows(caller)
     settings = (await settings_of(caller.resources, caller.user)).settings
-    if ticker in rows:
+    if ticker in rows and not rows[ticker]["problem"]:
         return _watched(rows[ticker], settings)
-    if len(rows) >= MOST_WATCHED:
+    if ticker not in rows and len(rows) >= MOST_WATCHED:
         raise HTTPException(409, FULL)
     await _tell(caller, TickerWatched(ticker=ticker))
     if not (row := (await _rows(caller)).get(ticker)):  # Another request took the last place.
