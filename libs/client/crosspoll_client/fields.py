@@ -31,6 +31,7 @@ Key = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\
 Line = Annotated[str, Field(max_length=200), AfterValidator(_one_line)]
 Label = Annotated[Line, AfterValidator(_not_blank)]
 Text = Annotated[str, Field(max_length=4_000), AfterValidator(plain), AfterValidator(_not_blank)]
+Prose = Annotated[str, AfterValidator(plain)]
 Link = Annotated[str, Field(max_length=2_000, pattern=r"^(https?://[^\s\p{C}]+)?$")]
 
 

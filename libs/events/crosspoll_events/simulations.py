@@ -1,9 +1,9 @@
 """A case's question played forward, by MiroFish or by a model. None of it is evidence."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from crosspoll_events.answers import CitedSource
-from crosspoll_events.cases import OfCase
+from crosspoll_events.answers import CitedAnswer, CitedSource
+from crosspoll_events.cases import BriefTopic, Inquiry, OfCase
 from crosspoll_events.envelope import Event, Retention, derived_id
 from crosspoll_events.model import Model
 from crosspoll_events.spending import ModelAttempt
@@ -60,8 +60,30 @@ class SimulationRequested(OfSimulation, Event):
     """It goes neither to MiroFish nor to a hosted model."""
     local_only: bool = False
     """Hosted models may not see some of the person's own among the sources."""
-    from_brief: bool = False
-    """The question itself came from the person's own sources."""
+    personal: bool = False
+    """The question itself came from the person's own sources, as a brief's does."""
+
+    @classmethod
+    def of(
+        cls,
+        case_id: str,
+        simulation_id: str,
+        inquiry: Inquiry,
+        answer: CitedAnswer,
+        brief: BriefTopic | None = None,
+    ) -> Self:
+        """It is as private as its case."""
+        return cls(
+            case_id=case_id,
+            simulation_id=simulation_id,
+            question=inquiry.question,
+            sources=answer.sources,
+            seed_text=inquiry.seed_text,
+            rounds=inquiry.rounds,
+            private=inquiry.private or bool(brief and brief.local_only),
+            local_only=answer.local_only,
+            personal=bool(brief) or any(each.private for each in inquiry.earlier),
+        )
 
 
 class SeedPassage(Model):

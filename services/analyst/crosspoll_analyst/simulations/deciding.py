@@ -69,16 +69,7 @@ def start(
     now: datetime,
 ) -> Iterator[Event]:
     """For a case that was asked with `simulate`, and has just been answered."""
-    request = SimulationRequested(
-        case_id=case_id,
-        simulation_id=first_simulation_id(case_id),
-        question=inquiry.question,
-        sources=answer.sources,
-        seed_text=inquiry.seed_text,
-        rounds=inquiry.rounds,
-        private=inquiry.private,
-        local_only=answer.local_only,
-    )
+    request = SimulationRequested.of(case_id, first_simulation_id(case_id), inquiry, answer)
     if request.simulation_id not in sims.called_off:
         yield _opened_or_refused(sims, settings, request)
 

@@ -10,7 +10,7 @@ PUBLIC_KINDS = ("web", "news", "data")
 
 def terms_of(request: SimulationRequested, settings: Settings) -> SimulationTerms:
     research = settings.research
-    may_leave = not request.private and (research.share_private or not request.from_brief)
+    may_leave = not request.private and (research.share_private or not request.personal)
     return SimulationTerms(
         question=request.question,
         seed=tuple(_passages(request, research.share_private)),
