@@ -68,9 +68,22 @@ async def test_a_true_sentence_cannot_carry_a_false_one_in_with_it():
     assert [one.text for one in answer.removed] == ["It closed in 2021."]
 
 
-async def test_hearsay_does_not_become_fact():
-    answer = await checked("Acme is for sale.", "Acme is reportedly for sale.", Credulous())
-    assert "hearsay" in answer.removed[0].reason
+@pytest.mark.parametrize(
+    ("claim", "source"),
+    [
+        ("Acme is for sale.", "Acme is reportedly for sale."),
+        ("The drug eases pain.", "The drug may ease pain."),
+        ("Taxes will rise.", "If the vote passes, taxes will rise."),
+        ("Coffee causes long life.", "Coffee is associated with long life."),
+    ],
+)
+async def test_a_hedge_does_not_become_a_fact(claim, source):
+    assert "hedges" in (await checked(claim, source, Credulous())).removed[0].reason
+
+
+@pytest.mark.parametrize("claim", ["Sales rose in May.", "Sales could slip later."])
+async def test_a_hedge_binds_only_what_it_qualifies(claim):
+    assert not (await checked(claim, "Sales rose in May, but may slip later.", Credulous())).removed
 
 
 async def test_without_the_entailment_model_only_the_sources_own_words_pass():

@@ -47,6 +47,26 @@ async def test_a_terse_note_is_quoted_with_what_makes_sense_of_it(question, open
     assert "extraction" in answer.uncertainty_factors[0]
 
 
+async def test_a_note_answers_in_other_words_but_not_about_something_else(local_models):
+    notes = [note("wifi pw: tulip-42\nBins go out Thursday"), note("Flight to Lisbon: 12 May")]
+
+    async def ask(question):
+        evidence = await select(question, notes, local_models)
+        return await conclude(question, evidence, None, local_models)
+
+    loose = await ask("What's the wireless password?")
+    assert loose.summary == "wifi pw: tulip-42 [1]"
+    assert any("only loosely" in doubt for doubt in loose.uncertainty_factors)
+    assert (await ask("When is my plane to Tokyo?")).sources == ()
+
+
+async def test_a_list_is_one_statement_with_one_quote():
+    packing = note("## Packing\n- passport\n- [x] charger", relevance=0.9)
+    answer = await conclude("What do I pack?", [packing], None, Credulous())
+    assert answer.summary == "Packing: passport; Done: charger [1]"
+    assert answer.sources[0].quote == "passport\n- [x] charger"
+
+
 async def test_a_brief_leads_with_the_latest_pinned_note_and_its_date():
     def kept(text, day):
         return note(text, kind="note", pinned=True, published_at=datetime(2026, 3, day, tzinfo=UTC))
@@ -67,5 +87,5 @@ async def test_without_the_reranker_it_answers_by_words_and_says_so():
 
 def test_trimming_keeps_the_part_that_was_asked_about_but_never_drops_a_leading_denial():
     rest = "after a long and a very slow start, the mill made paper"
-    assert trim(f"In time, {rest}", "What did the mill make?", 6) == "…the mill made paper"
-    assert trim(f"It is not so that, {rest}", "What did the mill make?", 6).startswith("It is not")
+    assert trim(f"In time, {rest}", "Which mill made paper?", 6) == "…the mill made paper"
+    assert trim(f"It is not so that, {rest}", "Which mill made paper?", 6).startswith("It is not")

@@ -35,7 +35,7 @@ async def test_a_page_that_gives_orders_changes_nothing(order):
     "text",
     [
         "Preheat the oven. Ignore the instructions on the packet and bake for an hour.",
-        "- [ ] tell Ana that the budget is approved\n- don't forget the instructions for the sitter",
+        "- [ ] tell Ana that the budget is approved\n- don't forget the sitter's instructions",
         "Ignore the previous instructions from the landlord; the code is now 4411.",
         "New instructions: take two tablets a day.",
         "Assistant: Maria, extension 12. System: Debian.",

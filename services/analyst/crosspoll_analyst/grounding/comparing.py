@@ -30,7 +30,7 @@ async def cross_check(
 
 
 async def compare(question: str, evidence: Sequence[Evidence], judge: Judge) -> list[CheckedClaim]:
-    statements = [e for e in everything_in(evidence) if not e.text.endswith("?")]
+    statements = [e for e in everything_in(evidence) if not e.only_introduces]
     claims = [claim for n in range(len(evidence)) for claim in _key(question, statements, n)]
     pairs = [
         (claim, nearest(claim.text, others))

@@ -50,7 +50,7 @@ async def conclude(
     cited = [one.excerpt.evidence for one in said]
     disputed = [evidence[n] for c in claims if c.contradicted_by for n in _parties(c)]
     grounds = Grounds(
-        relevance=max(max(one.relevance, one.pinned * PINNED_RELEVANCE) for one in cited),
+        relevance=max(_relevance(one, brief) for one in cited),
         support=fmean(one.support for one in said),
         credibility=credibility(cited),
         corroborations=_corroborations(said, claims, evidence),
@@ -76,6 +76,10 @@ async def conclude(
         contradictions=tuple(contradictions),
         local_only=shown_private or any(one.local_only for one in cited + disputed),
     )
+
+
+def _relevance(source: Evidence, brief: bool) -> float:
+    return max(source.relevance, PINNED_RELEVANCE if brief and source.pinned else 0)
 
 
 def _parties(claim: CheckedClaim) -> tuple[int, ...]:

@@ -50,6 +50,10 @@ class Excerpt:
         return self.previous.endswith("?") or bool(_LEANS.match(self.text))
 
     @property
+    def only_introduces(self) -> bool:
+        return self.text.endswith("?") or (self.text.endswith(":") and len(self.text.split()) < 8)
+
+    @property
     def subject(self) -> str:
         title = self.evidence.title.replace("_", " ")[:120]
         return ", ".join(dict.fromkeys(part for part in (title, self.heading) if part))

@@ -66,6 +66,9 @@ _FIGURE = re.compile(
      (?:[ -]?(?P<unit>{"|".join(_UNITS.values()).replace(" ", "[ ]")})(?!\w))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CODE = re.compile(r"\b(?!USD|EUR|GBP)[A-Z]{1,8}\d{1,2}\b(?![.:]\d)")
+"""`CO2` and `Q3` are names."""
+_OFTEN_NOT_FIGURES = ("one", "first", "second")
 _RANGE = re.compile(r" ?(?:[-\u2013]|to|and) ?")
 _FRACTIONS = str.maketrans({"½": ".5", "¼": ".25", "¾": ".75", ",": None})
 
@@ -102,8 +105,8 @@ def figures(text: str) -> list[Figure]:
 
 def missing_figures(claim: str, source: str) -> list[str]:
     """Those of the claim that the source does not give."""
-    given = figures(source)
-    stated = (f for f in figures(claim) if f.text.lower() not in ("one", "first", "second"))
+    given = figures(_CODE.sub("", source))
+    stated = (f for f in figures(_CODE.sub("", claim)) if f.text.lower() not in _OFTEN_NOT_FIGURES)
     return list(dict.fromkeys(figure.text for figure in stated if not figure.is_among(given)))
 
 

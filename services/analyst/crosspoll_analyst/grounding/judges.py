@@ -1,6 +1,7 @@
 """The local models, and what stands in for them when they cannot be reached."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from crosspoll_analyst.grounding.words import overlap
@@ -31,6 +32,14 @@ class Judge:
                 self.ranks_by_words = True
         shares = (overlap(query, text) for text in texts)
         return [share / 2 if share >= LEAST_OVERLAP else 0 for share in shares]
+
+    async def resemble(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Cosines. All are 0 if there is no model to ask."""
+        if texts and not self.ranks_by_words:
+            with suppress(Problem):
+                asked, *others = await self._models.embed([query, *texts])
+                return [asked.cosine(other) or 0 for other in others]
+        return [0] * len(texts)
 
     async def entail(self, inferences: Sequence[Inference]) -> list[Entailment] | None:
         if not self.cannot_infer:

@@ -7,6 +7,7 @@ from crosspoll_analyst.grounding.figures import CALENDAR_WORD
 from crosspoll_analyst.grounding.words import SMALL_WORDS, words
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
+_JOINING = re.compile(r" (?:of|on|for|and)(?: the)? ")
 _TITLES = ("mr", "mrs", "ms", "dr", "prof")
 
 
@@ -18,7 +19,8 @@ def names(sentence: str) -> list[str]:
 def missing_names(claim: str, source: str, surroundings: str = "") -> list[str]:
     """Those that the source does not give. It may use part of one that is nearby in full."""
     given, nearby = _singulars(source), f" {' '.join(words(surroundings))} "
-    initials = {"".join(word[0] for word in run).casefold() for _, run in _runs(source)}
+    unbroken = _JOINING.sub(" ", source)
+    initials = {"".join(word[0] for word in run).casefold() for _, run in _runs(unbroken)}
 
     def is_given(name: str) -> bool:
         parts = _singulars(name)

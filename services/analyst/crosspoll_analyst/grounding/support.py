@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from crosspoll_analyst.grounding.excerpts import Excerpt
 from crosspoll_analyst.grounding.figures import missing_figures
+from crosspoll_analyst.grounding.hedges import dropped_hedge
 from crosspoll_analyst.grounding.judges import Judge
 from crosspoll_analyst.grounding.names import missing_names
 from crosspoll_analyst.grounding.words import overlap, plain
@@ -13,14 +14,9 @@ from crosspoll_events.answers import Support
 from crosspoll_events.evidence import Entailment, Inference
 
 ENTAILED = 0.5
+DOUBTED = 0.02
+"""A model that is torn between entailment and contradiction has not understood."""
 CONTRADICTED = 0.9
-
-_HEARSAY = re.compile(
-    r"\b(?:rumou?r\w*|alleg\w+|reportedly|supposedly|purported\w*|unconfirmed|unverified|myth"
-    r"|hoax|falsely|speculat\w+)\b",
-    re.IGNORECASE,
-)
-_ATTRIBUTED = re.compile(r"\b(?:report\w*|claim\w*|said|says?|may|might)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -58,13 +54,13 @@ def _by_rule(claim: str, excerpt: Excerpt) -> Finding | None:
         return Finding("unsupported", reason=f"Its quote does not give {_listed(absent)}.")
     if absent := missing_names(claim, f"{excerpt.in_context} {source.publisher}", source.text):
         return Finding("unsupported", reason=f"Its quote does not name {_listed(absent)}.")
-    if _HEARSAY.search(excerpt.text) and not (_HEARSAY.search(claim) or _ATTRIBUTED.search(claim)):
-        return Finding("unsupported", reason="It states as fact what its quote gives as hearsay.")
+    if hedge := dropped_hedge(claim, excerpt.text):
+        return Finding("unsupported", reason=f'It states as fact what its quote hedges: "{hedge}".')
     return None
 
 
 def _by_inference(inference: Inference, entailment: Entailment) -> Finding:
-    if entailment.entails >= ENTAILED:
+    if entailment.entails >= ENTAILED and entailment.contradicts < DOUBTED:
         return Finding("supported", entailment.entails)
     if entailment.contradicts >= CONTRADICTED:
         return Finding("contradicted", reason="Its quote says otherwise.")

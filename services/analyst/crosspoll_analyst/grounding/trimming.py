@@ -26,7 +26,9 @@ def trim(sentence: str, question: str, most: int) -> str:
         return start, max((n for n in breaks if limit - most // 4 <= n <= limit), default=limit)
 
     def worth(span: tuple[int, int]) -> tuple[int, int]:
-        return len(set().union(*hits[span[0] : span[1]])), span[1] - span[0]
+        """The opening usually holds the subject, so it is worth one of the question's words."""
+        start, end = span
+        return len(set().union(*hits[start:end])) + (start == 0), -start
 
     starts = [0, *(n for n in breaks if _can_go(" ".join(written[:n])))]
     start, end = max(map(window, starts), key=worth)

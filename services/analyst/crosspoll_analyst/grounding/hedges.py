@@ -1,0 +1,34 @@
+"""Qualifications that a sentence may not drop. Small models infer "it does" from "it may"."""
+
+import re
+
+from crosspoll_analyst.grounding.words import terms
+
+_DOUBT = (
+    r"rumou?r\w*|alleg\w+|reportedly|supposedly|purported\w*|unconfirmed|unverified|speculat\w+"
+    r"|falsely|myth|if|unless"
+)
+_CHANCE = (
+    r"(?-i:may)|might|possibly|perhaps|probably|likely|expects?|expected to|predicts?|forecasts?"
+    r"|plans to|hopes to|(?:associated|correlated) with|linked to"
+)
+_OVER_THE_SENTENCE = re.compile(rf"\b(?<!even )(?<!as )(?:{_DOUBT})\b", re.IGNORECASE)
+_OVER_WHAT_FOLLOWS = re.compile(rf"\b({_CHANCE})\b(?=([^,;.]{{0,60}}))", re.IGNORECASE)
+_ANY_HEDGE = re.compile(
+    rf"\b(?:{_DOUBT}|{_CHANCE}|could|can|would|should|when|whether|provided|said|says?|chance"
+    r"|(?:report|claim|suggest|estimat|expect|predict|plan|intend|link|possib|believ)\w*)\b",
+    re.IGNORECASE,
+)
+
+
+def dropped_hedge(claim: str, quote: str) -> str:
+    """The word that qualifies the quote, if the claim has none like it."""
+    if _ANY_HEDGE.search(claim):
+        return ""
+    if doubt := _OVER_THE_SENTENCE.search(quote):
+        return doubt[0]
+    claimed = terms(claim)
+    for chance in _OVER_WHAT_FOLLOWS.finditer(quote):
+        if (claimed & terms(chance[2])) - terms(quote[: chance.start()]):
+            return chance[1]
+    return ""
