@@ -54,6 +54,7 @@ COMMANDS = {
         "agenda": ("offline", "Show how a calendar is read."),
         "preview": ("offline", "Show the cards that some files would give."),
         "backtest": ("backtest", "Measure how well routines are predicted on a log."),
+        "pack": ("packs", "List the domain packs, and run one on JSON lines."),
     },
     "Operate": {
         "status": ("health", "Show each service's lag."),

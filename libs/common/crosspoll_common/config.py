@@ -52,6 +52,8 @@ class Config(BaseSettings):
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     ranking_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     entailment_model: str = "cross-encoder/nli-deberta-v3-xsmall"
+    packs: str = "finance,policy"
+    company_list: str = ""
     twin_base_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     twin_epochs: int = Field(default=2, ge=1, le=20)
     twin_threads: int = Field(default_factory=lambda: max((os.cpu_count() or 1) // 2, 1), ge=1)

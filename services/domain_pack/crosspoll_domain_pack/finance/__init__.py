@@ -1,0 +1,1 @@
+"""The finance pack: what it reads in text. Prices are in `markets`."""

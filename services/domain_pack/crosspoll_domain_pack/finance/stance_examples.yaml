@@ -1,0 +1,144 @@
+# Invented sentences, model-labelled. The stance is that of an investor in the sentence's subject.
+positive:
+  - Quarterly profit jumped by a third on strong demand.
+  - Shares rallied after the results beat analysts' estimates.
+  - The company raised its full-year forecast.
+  - Net sales grew to 84 million euros from 71 million a year earlier.
+  - The loss narrowed as cost savings took hold.
+  - The builder won a contract worth 40 million to construct a hospital.
+  - The group has received a large order for cranes from a port operator.
+  - The two firms signed a long-term supply agreement.
+  - The acquisition strengthens our position in a growing market.
+  - The new plant will double capacity and create 200 jobs.
+  - We are very pleased with the progress of the business.
+  - The deal is expected to add to earnings from next year.
+  - The new system will make operations more efficient and save money.
+  - Regulators approved the company's cancer drug.
+  - The trial met its main goal.
+  - Broker upgrades the stock to buy, sees 30% upside
+  - "Buy the lender with a target of 450: analyst"
+  - Stock can go to new highs in a year, says fund manager
+  - We like private banks and remain invested
+  - Cement makers are a good bet for the long term
+  - Five stocks that could give handsome returns
+  - Index ends at a record as foreign money pours in
+  - Copper futures gain on firm spot demand
+  - Gold glitters on festive buying
+  - Currency strengthens against the dollar
+  - European stocks open higher, led by miners
+  - The worst is over for the sector
+  - The airline is back in the black.
+  - The board lifted the dividend and announced a buyback.
+  - The public offering was subscribed twelve times.
+  - Shares make a stellar debut, listing at a premium
+  - The retailer keeps taking market share from rivals.
+  - Investors cheer the merger plan
+  - The agency restored the company's investment-grade rating.
+  - The court dismissed the case against the company, a relief for investors.
+  - The economy added more jobs than expected.
+  - Exporters stand to benefit from the policy change.
+  - Momentum is building and the outlook looks bright.
+  - $ABC breaking out, adding to my long position
+  - Loading calls here, this one is going much higher
+  - Nice bounce off support, chart looks great
+  - The chipmaker was the top performer on the index.
+  - Customers are flocking to the new product.
+  - The partnership opens new markets for the company.
+  - Valuations are cheap and the stock is due for a re-rating
+negative:
+  - Quarterly profit fell by a third on weak demand.
+  - Shares tumbled after the results missed analysts' estimates.
+  - The company cut its full-year forecast.
+  - Net sales shrank to 71 million euros from 84 million a year earlier.
+  - The loss widened as costs climbed.
+  - The firm posted a net loss for the quarter.
+  - The manufacturer will close two factories and dismiss 600 workers.
+  - Staff will be laid off temporarily for lack of orders.
+  - The company lost its largest customer.
+  - The merger was called off after regulators objected.
+  - Market conditions remain very difficult.
+  - The regulator fined the bank for misleading clients.
+  - The watchdog barred the firm and its directors from the market.
+  - Prosecutors are investigating the company's accounts.
+  - The drug failed in a late-stage trial.
+  - The carmaker is recalling half a million vehicles.
+  - Broker downgrades the stock to sell, sees 20% downside
+  - "Sell the lender with a target of 310: analyst"
+  - Stay away from property stocks, says fund manager
+  - More pain ahead for metal companies
+  - Use any rise to exit the stock
+  - Index ends at a six-month low as foreign investors flee
+  - Copper futures slip on muted spot demand
+  - Gold loses its sheen
+  - Currency weakens against the dollar
+  - European stocks open lower, dragged by banks
+  - Bloodbath on the market wipes out billions
+  - The airline filed for protection from its creditors.
+  - The board scrapped the dividend.
+  - The public offering found few takers.
+  - Shares make a poor debut, listing at a discount
+  - Competition is squeezing the retailer's margins.
+  - Investors dump the stock over governance worries
+  - The agency cut the company's debt to junk.
+  - The developer could not repay its bondholders.
+  - Fears of a recession gripped markets.
+  - A strike has stopped production at the mine.
+  - Bad loans continue to haunt lenders.
+  - $ABC breaking down, adding to my short position
+  - Buying puts here, this one is going much lower
+  - Support is broken and the chart looks ugly
+  - The chipmaker was the worst performer on the index.
+  - Hackers stole the data of millions of customers.
+  - The new tax will take a toll on the industry.
+  - Valuations are stretched and the bubble may burst
+neutral:
+  - The company will publish its quarterly results on Thursday.
+  - The group appointed a new chief financial officer.
+  - The managing director resigns and a successor is named
+  - The annual general meeting will be held in April.
+  - The company makes packaging and employs 3,000 people in nine countries.
+  - Net sales last year were 120 million euros.
+  - Bank posts a net profit of 305 million for the second quarter
+  - The value of the transaction was not disclosed.
+  - The shares are listed on the main exchange.
+  - The board will meet to consider raising funds.
+  - Lender to raise 500 million through bonds
+  - Fund buys a 2% stake in the company
+  - The owner plans to sell part of its holding.
+  - The firm is in talks to acquire a smaller rival.
+  - The start-up files papers for a public offering
+  - The regulator issues new rules for brokers
+  - The exchange will change its trading hours.
+  - Asset manager launches a new equity fund
+  - The company introduced a new version of its software.
+  - Stocks to watch today
+  - What should investors do now?
+  - Five things to know before the market opens
+  - How to choose a mutual fund
+  - Markets are flat ahead of the central bank's meeting
+  - Index seen moving in a narrow range, says analyst
+  - Gold steady as traders await data
+  - The central bank left rates unchanged.
+  - Analysts have mixed views on the stock.
+  - Broker maintains a hold rating
+  - The company repeated its earlier guidance.
+  - A spokesperson declined to comment.
+  - The bank did not immediately respond to a request for comment.
+  - '"We will have to wait and see," said the chief strategist at a brokerage.'
+  - Economists at the bank wrote in a note that inflation would stay in focus.
+  - The figures come from a survey by a research firm.
+  - According to exchange data, traders expect another rate increase next month.
+  - The minister said that the government would discuss the proposal.
+  - The central bank's governor is due to speak on Friday.
+  - Its competitors include several large technology companies.
+  - The investment bank advised on the deal.
+  - Deliveries will begin in the spring and end next year.
+  - The board proposes a dividend of 0.40 a share.
+  - The unit will be renamed and moved to the head office.
+  - The tribunal will hear the appeal next week.
+  - The report covers the industry's structure, products and main players.
+  - "Earnings call transcript: third quarter"
+  - The service lets customers pay by phone.
+  - The chief executive told reporters that the plan was under review.
+  - Lawmakers sent a letter to the agency asking for information.
+  - Each option entitles its holder to subscribe for one share.
