@@ -99,11 +99,15 @@ def print_delivery(delivery: Delivery) -> None:
         console.print(Text(f"{short} is closed: {delivery.title}", "dim"))
         return
     basis = f"Based on {' and '.join(delivery.based_on)}. " if delivery.based_on else ""
-    footer = Text(
-        f"{basis}Confidence {delivery.confidence:.0%}.\n"
-        f"crosspoll answer {short} {'|'.join(delivery.answers)}\ncrosspoll why {short}",
-        "dim",
-    )
+    commands = [f"answer {short} {'|'.join(delivery.answers)}", f"why {short}"]
+    if delivery.takes_note:
+        commands[:1] = f'answer {short} accept --text "Your note"', f"answer {short} dismiss|later"
+    if delivery.case_id:
+        commands.insert(0, f"case show {delivery.case_id[:SHORT_ID]}")
+    # A brief's confidence is in its evidence, and the card's only says that it was asked for.
+    confidence = "" if delivery.case_id else f"Confidence {delivery.confidence:.0%}."
+    lines = [f"{basis}{confidence}", *(f"crosspoll {command}" for command in commands)]
+    footer = Text("\n".join(lines), "dim")
     heading = Text(
         f"Updated: {delivery.title}" if delivery.kind == "update" else delivery.title, "bold"
     )

@@ -76,8 +76,8 @@ class Reply(Request):
             raise ValueError("Minutes go with later")
         if self.answer == "edit" and not self.text:
             raise ValueError("With edit, give the text that you would have wanted")
-        if self.text and self.answer != "edit":
-            raise ValueError("A text goes with edit")
+        if self.text and self.answer not in ("edit", "accept"):
+            raise ValueError("A text goes with edit, or with accept if it is a note")
         return self
 
 
@@ -234,6 +234,10 @@ class Card(Model):
     reason: str | None
     """The rail that holds it back, or `missed` or `withdrawn`."""
     explanation: str | None
+    takes_note: bool = False
+    """The text of an accept or an edit is kept as a note."""
+    case_id: str = ""
+    """If it is a brief, the case that has all of it."""
 
 
 class Verdict(Model):

@@ -47,9 +47,13 @@ class Ticket:
         unanswered = card["stage"] in ("open", "expired") and card["attempt"] == self.attempt
         return unanswered and pressed_at < self.expires_at
 
-    def answer(self, button: Button, card: Mapping[str, Any], source: str) -> Envelope:
+    def answer(
+        self, button: Button, card: Mapping[str, Any], source: str, note: str | None = None
+    ) -> Envelope:
         """Every use of a ticket has one id, so of two that race the log keeps the first."""
-        answered = CardAnswered(card_id=self.card_id, answer=button, attempt=self.attempt)
+        answered = CardAnswered(
+            card_id=self.card_id, answer=button, text=note, attempt=self.attempt
+        )
         chain = Origin(id=card["event_id"], correlation_id=card["correlation_id"])
         event = new_input(answered, user=self.user, time=clock.now(), source=source, after=chain)
         once = derived_id(_PURPOSE, self.user, self.card_id, self.attempt)

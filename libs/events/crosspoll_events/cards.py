@@ -42,6 +42,10 @@ class Delivery(Model):
     accept_label: str = "Yes"
     """What the button for `accept` says, such as "Yes, prepare" or "Undo"."""
     urgency: str = "soon"
+    takes_note: bool = False
+    """It asks for a line of text, which is sent with `edit`."""
+    case_id: str = ""
+    """If it is a brief, the case that has all of it."""
 
 
 class DeliveryRequested(Event):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
+from crosspoll_events.evidence import Evidence
 from crosspoll_events.model import Model
 
 OWN_MARK = "[crosspoll]"
@@ -50,6 +51,17 @@ class Message(Model):
     """`user` is the person, and `other` anyone else but their assistant."""
     author: str = ""
     text: str
+
+    def as_evidence(self, *, local_only: bool = False, pinned: bool = False) -> Evidence:
+        who = {"user": "You", "assistant": "Your assistant"}.get(self.role) or self.author
+        return Evidence(
+            kind="conversation",
+            title=", in ".join(filter(None, (who or "Someone", self.channel))),
+            text=self.text,
+            published_at=self.time,
+            local_only=local_only,
+            pinned=pinned,
+        )
 
 
 class WeatherStep(Model):

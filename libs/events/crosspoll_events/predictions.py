@@ -15,6 +15,8 @@ Category = Literal["task", "info", "reminder", "suggestion", "preparation"]
 
 RULE_ENTRY_POINTS = "crosspoll.rules"
 AWAITED_FOR = timedelta(minutes=10)
+BRIEF, MEETING_NOTE, LAST_NOTE = "brief", "meeting_note", "last_note"
+"""The rules of the cards that bring a brief, offer to keep a note, and quote one."""
 
 
 class Action(Model):
@@ -118,6 +120,8 @@ class Prediction(Model):
     metadata: Provenance = Provenance()
     button: str = ""
     """What the button for `accept` says, if not the usual. Only the router's own cards set it."""
+    local_only: bool = False
+    """It draws on what hosted models may not see, and so does any brief or note that follows."""
 
     def is_awaited(self, now: datetime) -> bool:
         """It was asked for at its `timestamp`, not for whenever a sleeping host wakes."""
@@ -129,7 +133,19 @@ class Prediction(Model):
         return "/".join(filter(None, (self.rule, self.metadata.proposer, self.category)))
 
     @property
+    def takes_note(self) -> bool:
+        """The text of an answer is a note to keep, not a better wording."""
+        return self.rule == MEETING_NOTE
+
+    @property
+    def case_id(self) -> str:
+        """That of the case, if it is a brief."""
+        return str(self.action.payload.get("caseId", "")) if self.rule == BRIEF else ""
+
+    @property
     def accept_label(self) -> str:
+        if self.takes_note:
+            return "Keep note"
         usual = {"notify": "Got it", "prepare": "Yes, prepare", "execute": "Yes, do it"}
         return self.button or usual.get(self.action.type, "Yes")
 

@@ -122,7 +122,7 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
     near = list(takewhile(lambda event: event.start < next_midnight, ahead))
     of_today = [event for event in near if event.start < midnight]
     of_tomorrow = [event for event in near if event.start >= midnight or event.end > midnight]
-    ended = [e for e in agenda if dawn < e.end <= now and e.is_meeting and e.people_count]
+    ended = [e for e in agenda if dawn < e.end <= now and e.is_meeting]
     return CalendarContext(
         current=next((e for e in reversed(of_today) if e.is_meeting and e.start <= now), None),
         next=tuple(islice((e for e in ahead if e.is_meeting and e.start > now), 3)),
@@ -130,7 +130,7 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
         tomorrow_preview=tuple(of_tomorrow[:MOST_EVENTS_A_DAY]),
         changes=tuple(news for news in state.news.values() if news.useful_until > now),
         usual_start=_usual_start(agenda, settings, today + timedelta(days=1)),
-        earlier_today=tuple(ended[-MOST_ENDED:]),
+        earlier_today=tuple(e for e in ended if e.people or e.people_count)[-MOST_ENDED:],
     )
 
 

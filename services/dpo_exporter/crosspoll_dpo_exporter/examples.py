@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from crosspoll_events.feedback import FeedbackRecorded
-from crosspoll_events.predictions import Prediction
+from crosspoll_events.predictions import LAST_NOTE, MEETING_NOTE, Prediction
 from crosspoll_events.refinement import CardPrompt, predates_a_restriction
 
 _NOT_ABOUT_THE_WORDS = ("bad_timing", "already_done")
@@ -45,12 +45,14 @@ def judges_words(feedback: FeedbackRecorded) -> bool:
     """Whether it says that a card was, or was not, worth saying.
 
     Our own notices, timers and reports are no prediction, and the twin must not learn to fake them.
+    Nor may it learn a person's notes.
     """
     card = feedback.prediction
     return (
         feedback.outcome in ("accepted", "modified", "wanted", "rejected")
         and feedback.evidence in ("wanted", "unwanted")
         and feedback.rejection_reason not in _NOT_ABOUT_THE_WORDS
+        and card.rule not in (LAST_NOTE, MEETING_NOTE)
         and not (card.requested or card.occurrence_key.startswith(_NOTICE))
     )
 

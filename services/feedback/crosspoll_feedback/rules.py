@@ -20,7 +20,7 @@ from crosspoll_events.cards import (
 )
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.feedback import Evidence, FeedbackRecorded
-from crosspoll_events.predictions import PredictionsMade
+from crosspoll_events.predictions import BRIEF, LAST_NOTE, PredictionsMade
 from crosspoll_feedback import projection
 from crosspoll_feedback.calibrating import Calibrator
 
@@ -97,16 +97,19 @@ def _on_closing(card: Engagement, closed: CardClosed, at: datetime) -> Iterator[
     waited_ms = None
     if answered and delivered_at:
         waited_ms = max((at - delivered_at) // timedelta(milliseconds=1), 0)
+    # A rewording of a card that quotes a note is likely to quote it too.
+    quotes_a_note = any(prediction.rule == LAST_NOTE for prediction in closed.predictions)
     for index, prediction in enumerate(closed.predictions):
         # Blame is taken to be for what the card led with, and must not mute the rest.
         reason = closed.reason if index == 0 or closed.reason in BLAMELESS else None
+        shows = evidence(closed.outcome, reason, fact=prediction.certain, seen=seen)
         yield FeedbackRecorded(
             card_id=closed.card_id,
             prediction=prediction,
             outcome=closed.outcome,
             rejection_reason=reason,
-            modification=closed.text,
-            evidence=evidence(closed.outcome, reason, fact=prediction.certain, seen=seen),
+            modification=None if quotes_a_note else closed.text,
+            evidence="none" if prediction.rule == BRIEF else shows,  # It was asked for.
             was_ignored=card.ignored and not prediction.certain,
             response_time_ms=waited_ms,
             interaction_depth=depth,

@@ -17,9 +17,10 @@ main { max-width: 30rem; margin: 12vh auto; padding: 0 1.25rem; overflow-wrap: a
 h1 { font-size: 1.3rem; line-height: 1.3 }
 p { white-space: pre-line }
 form { display: flex; flex-wrap: wrap; gap: .6rem; margin-top: 1.5rem }
+input { flex: 100%; min-width: 0; padding: .75rem; font: inherit }
 button { flex: 1; padding: .75rem 1rem; border: 1px solid GrayText; border-radius: .6rem;
   background: none; color: inherit; font: inherit; white-space: nowrap; cursor: pointer }
-button:first-child { background: CanvasText; border-color: CanvasText; color: Canvas }
+button:first-of-type { background: CanvasText; border-color: CanvasText; color: Canvas }
 """
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 _HEADERS = {
@@ -31,13 +32,16 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Robots-Tag": "noindex",
 }
+_NOTE = '<input name="note" aria-label="Your note" maxlength="4000" dir="auto" required autofocus>'
 _DONE: dict[Button, str] = {"accept": "Accepted", "dismiss": "Dismissed", "later": "Put off"}
 
 
 def asking(card: Card) -> HTMLResponse:
     labels = {"accept": card.accept_label, "dismiss": "Dismiss", "later": "Later"}
+    unwritten = ("dismiss", "later") if card.takes_note else ()
     buttons = "".join(
-        f'<button formaction="?answer={answer}">{escape(label)}</button>'
+        f'<button formaction="?answer={answer}"{" formnovalidate" * (answer in unwritten)}>'
+        f"{escape(label)}</button>"
         for answer, label in labels.items()
     )
     runs = f"<p>Runs: <code>{escape(card.runs)}</code></p>" if card.runs else ""
@@ -45,12 +49,13 @@ def asking(card: Card) -> HTMLResponse:
     heading = "crosspoll" if repeats else card.title
     return _page(
         f"<h1>{escape(heading)}</h1><p>{escape(card.prediction)}</p>{runs}"
-        f'<form method="post">{buttons}</form>'
+        f'<form method="post">{_NOTE * card.takes_note}{buttons}</form>'
     )
 
 
-def answered(button: Button) -> HTMLResponse:
-    return _page(f"<h1>{_DONE[button]}</h1><p>You can close this page.</p>")
+def answered(button: Button, *, noted: bool = False) -> HTMLResponse:
+    heading = "Your note is kept" if noted else _DONE[button]
+    return _page(f"<h1>{heading}</h1><p>You can close this page.</p>")
 
 
 def refused(refusal: HTTPException) -> HTMLResponse:

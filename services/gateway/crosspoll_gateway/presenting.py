@@ -39,6 +39,8 @@ def present(row: Mapping[str, Any]) -> Card:
             "status": _STATUS_AT_STAGE.get(row["stage"], otherwise),
             "accept_label": prediction.accept_label,
             "runs": prediction.runs,
+            "takes_note": prediction.takes_note,
+            "case_id": prediction.case_id,
             "channels": row["channels"] or (),
             "cost": CardCost(
                 input_tokens=cost.input_tokens,

@@ -43,6 +43,8 @@ class Candidate(Model):
     merge_key: str = ""
     keeps_current: bool = False
     """Update the card on the person's devices if its wording changes."""
+    local_only: bool = False
+    """The predictor sets this if the rule would say otherwise without the local-only sources."""
 
     @field_validator("action")
     @classmethod

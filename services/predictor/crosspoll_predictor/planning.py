@@ -30,6 +30,17 @@ class Offer:
     """Each with its rule's name, by occurrence key."""
     failures: dict[str, str] = field(default_factory=dict)
 
+    def mark_local_only(self, shareable: "Offer") -> None:
+        """Whatever differs from what the same rules offer without the local-only sources."""
+        for key, (rule, candidate) in self.candidates.items():
+            _, other = shareable.candidates.get(key, (rule, None))
+            if not other or _content(other) != _content(candidate):
+                self.candidates[key] = rule, candidate.model_copy(update={"local_only": True})
+
+
+def _content(candidate: Candidate) -> object:
+    return candidate.title, candidate.text, candidate.action
+
 
 def offer(rules: Mapping[str, Rule], frame: ContextFrame, settings: Settings) -> Offer:
     found = Offer()
@@ -59,9 +70,12 @@ def plan(
     frame: ContextFrame,
     now: datetime,
     twin_due: datetime | None,
+    shareable: ContextFrame | None = None,
 ) -> Iterator[Event]:
     """In this order, so that safety knows what is void and what is coming before it ranks."""
     offered = offer(rules, frame, state.settings)
+    if shareable:
+        offered.mark_local_only(offer(rules, shareable, state.settings))
     yield from (RuleFailed(rule=rule, error=error) for rule, error in offered.failures.items())
 
     forgotten = []

@@ -50,6 +50,7 @@ def from_candidate(
         time_critical=candidate.time_critical,
         may_wake=candidate.may_wake,
         merge_key=candidate.merge_key,
+        local_only=candidate.local_only,
         metadata=Provenance(pattern_ids=candidate.pattern_ids),
     )
     return finished(state, draft, candidate.not_before)
@@ -91,7 +92,8 @@ def occurrence_key(rule: str, key: str) -> str:
 
 def wording(prediction: Prediction) -> str:
     shown = (prediction.title, prediction.prediction, prediction.url, prediction.may_wake)
-    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:12]
+    marked = (*shown, "local-only") if prediction.local_only else shown
+    return hashlib.sha256(ascii(marked).encode()).hexdigest()[:12]
 
 
 def finished(state: PredictorState, draft: Prediction, usual_time: datetime) -> Prediction:

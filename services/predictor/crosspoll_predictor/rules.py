@@ -1,6 +1,6 @@
 """Predicts from each frame, and asks for a new one when something is due to be said."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -10,7 +10,8 @@ from crosspoll_events.activities import ActivitiesNoticed, ActivitiesReported
 from crosspoll_events.calibration import RefitJudged
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.feedback import FeedbackRecorded
-from crosspoll_events.frames import FrameBuilt
+from crosspoll_events.frames import ContextFrame, FrameBuilt
+from crosspoll_events.knowledge import DocumentRemoved, NoteKept
 from crosspoll_events.predictions import (
     FrameCameDue,
     PlanChanged,
@@ -21,6 +22,7 @@ from crosspoll_events.predictions import (
     PredictionWithdrawn,
     RuleFailed,
 )
+from crosspoll_events.routines import Expectation
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.spending import BudgetNearlySpent
 from crosspoll_events.subjects import SYSTEM_USER
@@ -48,6 +50,12 @@ def evolve(state: PredictorState, event: Envelope) -> None:
             state.habits.evolve(event, state.settings)
             if not isinstance(data, ActivitiesNoticed | ActivitiesReported):  # Those bring a frame.
                 state.next_at = event.time
+        case NoteKept():
+            state.notebook.keep(data)
+            state.next_at = event.time
+        case DocumentRemoved() if data.document_id in state.notebook.notes:
+            del state.notebook.notes[data.document_id]
+            state.next_at = event.time
         case FrameCameDue():
             state.next_at = None  # The collector answers with a frame, and that sets it again.
         case FrameBuilt():
@@ -77,11 +85,10 @@ def decide(
     match data := event.data:
         case FrameBuilt():
             expected = state.habits.expected(state.settings, now)
-            routine = data.frame.routine.model_copy(update={"expected": expected})
-            frame = data.frame.model_copy(update={"routine": routine})
+            frame = _filled_in(state, data.frame, expected, shareable=False)
             request, twin_due = asking.consider(state, data, expected, now)
             yield from hearing.withdrawals(state.twin, frame, now)
-            yield from plan(rules, state, frame, now, twin_due)
+            yield from plan(rules, state, frame, now, twin_due, _shareable(state, data, expected))
             if request:
                 yield request
         case InferenceEnded():
@@ -107,6 +114,24 @@ def forget(state: PredictorState, expired: HistoryExpired) -> None:
         None if frame and expired.covers(Retention.CONTEXT, frame.timestamp) else frame
         for frame in (state.frame, state.previous_frame)
     )
+
+
+def _filled_in(
+    state: PredictorState, frame: ContextFrame, expected: Sequence[Expectation], *, shareable: bool
+) -> ContextFrame:
+    """With what only the predictor knows."""
+    routine = frame.routine.model_copy(update={"expected": tuple(expected)})
+    notes = tuple(state.notebook.recollections(frame, state.settings, shareable=shareable))
+    return frame.model_copy(update={"routine": routine, "recollections": notes})
+
+
+def _shareable(
+    state: PredictorState, built: FrameBuilt, expected: Sequence[Expectation]
+) -> ContextFrame | None:
+    if not (built.shareable or state.notebook.has_local_only):
+        return None
+    shared = [each for each in expected if state.habits.may_share(each.pattern, built.local_only)]
+    return _filled_in(state, built.shareable or built.frame, shared, shareable=True)
 
 
 def _remember(state: PredictorState, prediction: Prediction, now: datetime) -> None:
@@ -159,11 +184,13 @@ def rules_with(prediction_rules: Mapping[str, Rule]) -> Rules[PredictorState]:
             *refined.EVENTS,
             *taste.EVENTS,
             BudgetNearlySpent,
+            DocumentRemoved,
             FeedbackRecorded,
             FrameBuilt,
             FrameCameDue,
             InferenceEnded,
             ModelsChecked,
+            NoteKept,
             PredictionProposed,
             RefitJudged,
             SettingsChanged,

@@ -11,6 +11,7 @@ from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 from crosspoll_predictor.habits import Habits
 from crosspoll_predictor.learning.interest import Interest
 from crosspoll_predictor.learning.timing import Timing
+from crosspoll_predictor.notebook import Notebook
 from crosspoll_predictor.twin.refined import Refined
 from crosspoll_predictor.twin.state import Twin
 from crosspoll_predictor.twin.taste import Taste
@@ -46,6 +47,7 @@ class PredictorState(State):
     twin: Twin = Field(default_factory=Twin)
     taste: Taste = Field(default_factory=Taste)
     refined: Refined = Field(default_factory=Refined)
+    notebook: Notebook = Field(default_factory=Notebook)
     next_at: datetime | None = None
     time_critical_at: tuple[datetime, ...] = ()
 

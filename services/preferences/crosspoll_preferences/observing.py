@@ -6,6 +6,7 @@ from datetime import datetime
 from crosspoll_events.actions import judgement_in
 from crosspoll_events.cards import CardClosed, CardRestyled
 from crosspoll_events.cases import CaseEdited
+from crosspoll_events.predictions import BRIEF, LAST_NOTE, MEETING_NOTE
 from crosspoll_events.preferences import ANY, OWN, Hook, PreferenceReviewed
 from crosspoll_preferences import chains, lifecycle
 from crosspoll_preferences.state import PreferencesState, Shown
@@ -40,6 +41,8 @@ def take_answer(state: PreferencesState, closed: CardClosed, now: datetime) -> N
     if closed.outcome == "expired" or not closed.predictions:  # An answer may yet come.
         return
     lead, shown = closed.predictions[0], state.restyled.pop(closed.card_id, None)
+    if any(each.rule in (BRIEF, LAST_NOTE, MEETING_NOTE) for each in closed.predictions):
+        return  # Quotes and notes show no taste, and must not reach the model that distils it.
     if judged := judgement_in(closed):
         state.autonomy.answer(OWN, judged.command, now, now, accepted=judged.approving)
     if lead.rule == chains.RULE and closed.outcome in ("accepted", "rejected"):

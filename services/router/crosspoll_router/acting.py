@@ -97,9 +97,8 @@ def weigh(state: RouterState, card: Card, *, in_time: bool) -> ActionWeighed | N
 def start(
     state: RouterState, card: Card, agreed_at: datetime, level: Level = "ask"
 ) -> Iterator[ActionRequested]:
-    whole, paired = compose(card.id, card.predictions), pushing.paired(state)
+    whole = compose(card.id, card.predictions)
     is_undo = whole.rule in (RESULT, UNASKED)
-    pushed_to = [each.channel for each in card.sent_to if paired.get(each.channel) == "routed"]
     if call := whole.action.call():
         yield ActionRequested(
             card_id=card.id,
@@ -108,9 +107,15 @@ def start(
             arguments=call[1],
             unasked=level in ACTING,
             silent=level == "silent",
-            report_to=pushed_to[-1] if pushed_to else "",
+            report_to=reports_to(state, card),
             run_by=agreed_at + RUNS_WITHIN if agreed_at < card.expires_at else card.expires_at,
         )
+
+
+def reports_to(state: RouterState, card: Card) -> str:
+    paired = pushing.paired(state)
+    pushed_to = [each.channel for each in card.sent_to if paired.get(each.channel) == "routed"]
+    return pushed_to[-1] if pushed_to else ""
 
 
 def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[Event]:
@@ -126,6 +131,8 @@ def conclude(state: RouterState, ended: ActionEnded, now: datetime) -> Iterator[
     if run.request.silent and ended.outcome == "done":
         return
     request, heading = run.request, HEADINGS[ended.outcome]
+    if (request.command, ended.outcome) == ("prepare", "done") and request.arguments.get("query"):
+        heading = "Draft"  # The brief is still to come.
     lasts = GOOD_NEWS_LASTS if ended.outcome == "done" and not request.unasked else OTHER_NEWS_LASTS
     rule = UNASKED if request.unasked else RESULT
     news = _own_card(rule, request.card_id, run.since, now + lasts).model_copy(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crosspoll_events.predictions import Prediction
+from crosspoll_events.predictions import Action, Prediction
 
 LINES_SHOWN = 10
 
@@ -17,13 +17,14 @@ def compose(card_id: str, predictions: Sequence[Prediction]) -> Prediction:
         lines.append(f"And {unshown} more.")
     # Parts that share a title are about one thing, and any of them may offer something to do.
     others = len({prediction.title for prediction in predictions}) - 1
-    offers = (p.action for p in predictions if p.title == lead.title and p.action.type == "prepare")
+    offers = [p.action for p in predictions if p.title == lead.title and p.action.type == "prepare"]
+    payload = {key: value for offer in reversed(offers) for key, value in offer.payload.items()}
     patterns = dict.fromkeys(name for p in predictions for name in p.metadata.pattern_ids)
     return lead.model_copy(
         update={
             "id": card_id,
             "title": f"{lead.title}, and {others} more" if others else lead.title,
-            "action": next(offers, lead.action),
+            "action": Action(type="prepare", payload=payload) if offers else lead.action,
             "metadata": lead.metadata.model_copy(update={"pattern_ids": tuple(patterns)}),
             "prediction": "\n".join(lines),
             "expires_at": max(prediction.expires_at for prediction in predictions),

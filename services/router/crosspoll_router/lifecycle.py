@@ -21,9 +21,9 @@ from crosspoll_events.cards import (
     RedeliveryRequested,
 )
 from crosspoll_events.envelope import Event
-from crosspoll_events.predictions import Prediction
+from crosspoll_events.predictions import BRIEF, Prediction
 from crosspoll_events.verdicts import CardApproved
-from crosspoll_router import acting, pushing
+from crosspoll_router import acting, homework, pushing
 from crosspoll_router.composing import compose
 from crosspoll_router.restyling import restyled
 from crosspoll_router.routing import Route, route, target_on
@@ -85,8 +85,13 @@ def answer(
     if said.answer != "later":
         if now < card.expires_at + LATE_ANSWERS_FOR:
             yield from _tell_devices(card, "withdraw")
-            if said.answer == "accept":  # Before it closes, and is forgotten.
-                yield from acting.start(state, card, said_at)
+            # Before it closes, and is forgotten.
+            if card.predictions[0].takes_note and said.answer != "dismiss":
+                yield from homework.keep_note(card, said.text, said_at)
+                # A note is no rewording of the card, so those who learn from cards never see it.
+                said = CardAnswered(card_id=card.id, answer="accept")
+            elif said.answer == "accept":
+                yield from homework.accept(state, card, said_at)
             yield _closed(card, OUTCOMES[said.answer], said)
     elif card.phase == "showing":
         # Put off to beyond its end, it comes back just before; unless that is now, or past.
@@ -126,12 +131,12 @@ def ask_again(card: Card, now: datetime) -> RedeliveryRequested:
 
 
 def _restyle(state: RouterState, card: Card) -> Generator[CardRestyled, None, Card]:
-    """Returns the card as it is then shown. An alarm is in the person's own words already."""
+    """Returns the card as it is then shown. An alarm and a brief quote, and are left alone."""
     if not (state.in_force.preferences or card.restyled):
         return card
     whole = compose(card.id, card.predictions)
     tastes = state.in_force.tastes_for(f"{whole.title}\n{whole.prediction}")
-    wanted = state.restyles and whole.rule != acting.ALARM
+    wanted = state.restyles and whole.rule not in (acting.ALARM, BRIEF)
     text, applied = restyled(whole.prediction, tastes if wanted else ())
     if text != (card.restyled or whole.prediction):
         reasoning = " ".join([whole.reasoning, *(taste.notice for taste in applied)]).strip()
@@ -180,6 +185,8 @@ def _tell_devices(card: Card, kind: DeliveryKind) -> Iterator[DeliveryRequested]
 def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
     whole = compose(card.id, card.predictions)
     text = card.restyled or whole.prediction
+    # A button cannot say what the note is.
+    answers = tuple(each for each in get_args(Answer) if each != "accept" or not whole.takes_note)
     return Delivery(
         kind=kind,
         card_id=card.id,
@@ -188,11 +195,13 @@ def _delivery(card: Card, kind: DeliveryKind, revision: int) -> Delivery:
         title=whole.title,
         body=f"{text}\nRuns: {whole.runs}" if whole.runs else text,
         url=whole.url,
-        answers=() if kind == "withdraw" else get_args(Answer),
+        answers=() if kind == "withdraw" else answers,
         confidence=whole.confidence,
         # It is being asked, so it was not allowed to run unasked.
         tier="prominent_card" if card.tier == "auto_execute" else card.tier,
         based_on=whole.based_on,
         accept_label=whole.accept_label,
         urgency=whole.urgency,
+        takes_note=whole.takes_note,
+        case_id=whole.case_id,
     )

@@ -24,9 +24,11 @@ from crosspoll_events.cards import (
     RedeliveryRequested,
     RouterWoke,
 )
+from crosspoll_events.cases import BriefRequested
 from crosspoll_events.channels import ChannelPaired, ChannelUnpaired, PushEnded, TestCardRequested
 from crosspoll_events.envelope import Envelope, Event, Retention
 from crosspoll_events.frames import PresenceChanged
+from crosspoll_events.knowledge import NoteKept
 from crosspoll_events.predictions import PredictionRevised, PredictionWithdrawn
 from crosspoll_events.preferences import PreferenceLearned, PreferenceRetired
 from crosspoll_events.runtime import HistoryExpired
@@ -211,6 +213,7 @@ RULES = Rules(
         ActionConcluded,
         ActionRequested,
         ActionWeighed,
+        BriefRequested,
         CardClosed,
         CardRaised,
         CardRestyled,
@@ -218,6 +221,7 @@ RULES = Rules(
         CardSnoozed,
         CardWithdrawn,
         DeliveryRequested,
+        NoteKept,
         RedeliveryRequested,
     },
     evolve=evolve,

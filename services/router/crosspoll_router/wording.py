@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from crosspoll_events.cards import Delivery, Target
+from crosspoll_router.abridging import abridged, uncited
 
 RUNS = "Runs: "
 TITLE, WRIST_TITLE = 120, 50
@@ -48,6 +49,9 @@ def fitted(delivery: Delivery, most: int, size: Callable[[str], int] = len) -> D
     delivery = delivery.model_copy(update={"title": _cut(one_line(delivery.title), TITLE)})
     if size(delivery.body) <= most:
         return delivery
+    if delivery.case_id:
+        body = abridged(delivery.body, lambda shorter: size(shorter) <= most)
+        return delivery.model_copy(update={"body": body})
     text, runs = _parts(delivery)
     if size(runs) > most * 3 // 4:
         delivery, runs = _without_accept(delivery), ""
@@ -59,6 +63,10 @@ def fitted(delivery: Delivery, most: int, size: Callable[[str], int] = len) -> D
 
 def spoken(delivery: Delivery) -> Delivery:
     """A sentence or two. Nobody could check a command by ear, so it is not offered."""
+    if delivery.case_id:
+        delivery = fitted(delivery, SPOKEN, lambda body: len(uncited(body)))
+        title, body = _sayable(delivery.title), _sayable(uncited(delivery.body))
+        return delivery.model_copy(update={"title": title, "body": body})
     text, runs = _parts(delivery)
     title = _cut(_sayable(delivery.title), TITLE).rstrip("…")
     lines = filter(None, map(_sayable, text.splitlines()))
@@ -82,11 +90,13 @@ def one_line(text: str) -> str:
 
 
 def _haptic(delivery: Delivery) -> Delivery:
+    title = _cut(one_line(delivery.title), WRIST_TITLE)
+    if delivery.case_id:
+        return fitted(delivery.model_copy(update={"title": title}), WRIST)
     text, runs = _parts(delivery)
     sentences = _SENTENCE_END.split(one_line(_LINK.sub("", text)))
     while len(sentences) > 1 and len(" ".join(sentences) + runs) > WRIST:
         sentences.pop()
-    title = _cut(one_line(delivery.title), WRIST_TITLE)
     glance = {"title": title, "body": " ".join(sentences) + runs}
     return fitted(delivery.model_copy(update=glance), WRIST)
 

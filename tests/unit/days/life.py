@@ -12,6 +12,7 @@ from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.activities import ActivitiesReported, Activity
 from crosspoll_events.agenda import Review
 from crosspoll_events.cards import CardAnswered, DeliveryRequested
+from crosspoll_events.knowledge import NoteKept
 from crosspoll_events.markets import PriceMove, PriceMoved, PriceQuote
 from crosspoll_events.settings_text import checked, resolve
 from crosspoll_events.sources import DeviceSighted, SourceAdded, SourcePushed, SyncRequested
@@ -119,6 +120,10 @@ class Life:
         self.simulation.tell(CardAnswered(card_id=card.id, answer="dismiss", reason=reason))
         return self
 
+    def answer(self, card, answer="accept", text=None):
+        self.simulation.tell(CardAnswered(card_id=card.id, answer=answer, text=text))
+        return self
+
     def state(self, service):
         return self.simulation.users[service].state
 
@@ -174,6 +179,8 @@ def eventful_day(settings=None):
     files = {"a.ics": calendar(*meetings), "todo.txt": tasks, "github": reviews(142)}
     life = Life(files, settings=settings)
     life.imported(weekdays_at("08:30", "check email"))
+    note = {"title": "Lunch", "text": "Ana is away in July.", "about": ["person:ana@example.com"]}
+    life.simulation.tell(NoteKept(document_id="note", written_at=at("13:00", day=-3), **note))
     life.until("09:00").push(
         said("Ana wants to go over the Q3 budget.", role="other", author="Ana", channel="a"),
         said("Can you sign the lease today?", role="other", author="Ben", channel="b"),

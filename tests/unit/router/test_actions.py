@@ -87,7 +87,7 @@ def test_a_reminder_comes_at_its_local_time_even_in_quiet_hours(monkeypatch):
         (command("set_timer", minutes=1, colour="red"), "cannot take colour"),
         (command("remind", text="Past", at="2020-01-01T00:00"), "in the coming year"),
         (Action(type="execute", payload={"command": ["set_timer"], "args": 3}), "no command"),
-        (Action(type="prepare", payload={"query": "Q3"}), "Nothing is at hand about Q3"),
+        (command("prepare", query="Q3"), "Nothing is at hand about Q3"),
     ],
 )
 def test_what_cannot_run_is_reported_as_not_done(world, action, cause):

@@ -9,6 +9,7 @@ import typer
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_cards, print_json, say, when
 from crosspoll_client import Card, Client
+from crosspoll_common.errors import Problem
 from crosspoll_events.cards import Answer, RejectionReason
 
 app = typer.Typer()
@@ -44,19 +45,25 @@ def answer(
     card_id: CardId,
     answer: Answer,
     reason: Annotated[RejectionReason | None, typer.Option(help="Why you dismiss it.")] = None,
-    text: Annotated[str | None, typer.Option(help="With edit: what it should have said.")] = None,
+    text: Annotated[
+        str | None, typer.Option(help="Your note, or with edit what it should have said.")
+    ] = None,
     minutes: Annotated[int | None, typer.Option(help="With later: how long from now.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Accept, dismiss, put off or edit a card. The first accept, dismiss or edit stands."""
     with gateway() as client:
         before = client.card(card_id)
+        if before.takes_note and answer == "accept" and not (text or before.responded_at):
+            raise Problem('No note was kept. Give it with --text "...", or dismiss the card.')
         card = client.answer(before.id, answer, reason=reason, text=text, minutes=minutes)
         card = _once_it_has_run(client, card)
         if as_json:
             return print_json(card)
         say(f"{card.title}: {_outcome(before, card, ZoneInfo(client.me().timezone))}")
-        if card.result:
+        if text and before.takes_note and before.responded_at:
+            say("The first answer stands, so this note was not kept.")
+        elif card.result:
             say(card.result.report or "Its action is still running.")
 
 

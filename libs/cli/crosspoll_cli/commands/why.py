@@ -47,6 +47,9 @@ def _causes(chain: Explanation, zone: ZoneInfo) -> Iterator[Section]:
     else:
         yield "Frame", ["It has expired." if card.context_frame_id else "There was none."]
     yield f"Rule {card.rule}", [card.reasoning, *_provenance(card)]
+    if card.case_id:  # Its confidence is the case's.
+        yield "Case", [f"crosspoll case show {card.case_id[:SHORT_ID]}"]
+        return
     terms = [
         f"{name.replace('_', ' ')} {value:.2f}" for name, value in chain.terms if value is not None
     ]

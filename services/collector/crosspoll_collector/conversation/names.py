@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from crosspoll_collector.conversation import words as english
 from crosspoll_collector.conversation.phrases import tokens
 from crosspoll_events.agenda import CalendarEvent, Person
-
-CROWD = 8
+from crosspoll_events.preparation import CROWD
 
 _NAME = r"[^\W\d_]+(?:['-][^\W\d_]{2,})*"
 _ASIDE = re.compile(r"\(.*?\)|<.*?>|\[.*?\]| [|-] .*|\b(?:Dr|Mrs?|Ms|Prof|Jr|Sr|PhD|MD)\b\.?")

@@ -1,10 +1,13 @@
 """Answers by single-use token, from the buttons and links in a push."""
 
 from typing import Any
+from urllib.parse import parse_qs
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
+from pydantic import ValidationError
 
+from crosspoll_client.models import Reply
 from crosspoll_common import clock
 from crosspoll_common.answer_tokens import Button, Ticket
 from crosspoll_common.resources import Resources
@@ -40,25 +43,36 @@ async def answer_by_token(request: Request, token: str, answer: Button) -> Respo
     """The token is the only credential. A browser, which accepts HTML, is given a page."""
     wants_page = "text/html" in request.headers.get("Accept", "")
     try:
-        await _redeem(request, token, answer)
+        noted = await _redeem(request, token, answer)
     except HTTPException as refusal:
         if wants_page:
             return answer_page.refused(refusal)
         raise
     if wants_page:
-        return answer_page.answered(answer)
+        return answer_page.answered(answer, noted=noted)
     # ntfy's web app presses from its own origin. No cookie counts here, so any may.
     return Response(status_code=204, headers={"Access-Control-Allow-Origin": "*"})
 
 
-async def _redeem(request: Request, token: str, button: Button) -> None:
+async def _redeem(request: Request, token: str, button: Button) -> bool:
+    """Whether it kept a note."""
     resources: Resources = request.app.state.resources
     ticket, card = await _redeemable(request, token)
-    answer = ticket.answer(button, card, "gateway")
+    note = await _note_in(request) if button == "accept" and present(card).takes_note else None
+    answer = ticket.answer(button, card, "gateway", note)
     sequence = await resources.log.append(answer)
     if (first := await resources.log.at(sequence)) and first.event().time != answer.time:
         raise HTTPException(410, _SPENT)
     await taken_in(resources, "router", ticket.user, sequence)
+    return note is not None
+
+
+async def _note_in(request: Request) -> str | None:
+    form = parse_qs((await request.body()).decode(errors="replace"))
+    try:
+        return Reply(answer="edit", text=form.get("note", [""])[0]).text
+    except ValidationError:
+        raise HTTPException(422, "Write the note first, in up to 4,000 characters.") from None
 
 
 async def _redeemable(request: Request, token: str) -> tuple[Ticket, dict[str, Any]]:

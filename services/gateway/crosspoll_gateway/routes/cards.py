@@ -150,6 +150,8 @@ async def answer_card(caller: OnDevice, row: OwnCard, reply: Reply, response: Re
     """The first accept, dismiss or edit stands. 202 means logged, but not yet in the card."""
     if row["stage"] in ("held", "suppressed", "withdrawn"):
         raise HTTPException(409, f"That card is not open to answers: {row['explanation']}.")
+    if reply.text and reply.answer == "accept" and not present(row).takes_note:
+        raise HTTPException(422, "A text goes with edit, since that card does not ask for a note.")
     if row["stage"] in _ANSWERED or (row["stage"], reply.answer) == ("snoozed", "later"):
         return present(row)
     answered = CardAnswered(

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from crosspoll_events.frames import ContextFrame, Discussion
-from crosspoll_events.predictions import Action
+from crosspoll_events.observations import Message
+from crosspoll_events.preparation import Homework
 from crosspoll_events.settings import Settings
-from crosspoll_predictor.builtin.meetings import meeting_soon, meetings_in
+from crosspoll_predictor.builtin.meetings import meeting_soon, meetings_in, preparing
 from crosspoll_predictor.builtin.phrases import day, day_and_clock, excerpt
 from crosspoll_predictor.candidates import Candidate
 
@@ -26,7 +27,10 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
             if each.pattern.trigger.after.endswith("is near")
             and timedelta(0) < meeting.start - each.not_before <= CUED_BEFORE_A_MEETING
         )
-        notes = list(_notes(talk, talks, frame, settings))
+        topic = talk.topic.casefold().removeprefix("the ")
+        messages = _messages(topic, talks, frame)
+        notes = list(_notes(topic, messages, frame, settings))
+        held = tuple(message.as_evidence(pinned=True) for message in messages)
         yield Candidate(
             key=reminder.key,
             topic=f"series:{meeting.series_id}:discussed",
@@ -37,7 +41,7 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
                 f"With {talk.person}, you last discussed {talk.topic} "
                 f"({day(talk.message.time, settings)}): “{excerpt(talk.message.text)}”"
             ),
-            action=Action(type="prepare", payload={"query": talk.topic, "notes": notes}),
+            action=preparing(Homework(query=talk.topic, held=held), query=talk.topic, notes=notes),
             reasoning=f"{talk.person} is in the meeting, and came up in a conversation.",
             based_on=("calendar", "conversation history", *(["routines"] if habits else [])),
             urgency=reminder.urgency,
@@ -47,17 +51,21 @@ def last_discussed(frame: ContextFrame, settings: Settings) -> Iterator[Candidat
             time_critical=True,
             may_wake=reminder.may_wake,
             merge_key=reminder.merge_key,
+            keeps_current=True,
         )
 
 
-def _notes(
-    talk: Discussion, talks: list[Discussion], frame: ContextFrame, settings: Settings
-) -> Iterator[str]:
+def _messages(topic: str, talks: list[Discussion], frame: ContextFrame) -> list[Message]:
     """All that the frame holds on the meeting's people and on the topic."""
-    topic = talk.topic.casefold().removeprefix("the ")
     on_topic = (m for m in frame.conversation.last_messages if topic in m.text.casefold())
     messages = {message.id: message for message in (*(t.message for t in talks), *on_topic)}
-    for message in sorted(messages.values(), key=lambda message: message.time):
+    return sorted(messages.values(), key=lambda message: message.time)
+
+
+def _notes(
+    topic: str, messages: list[Message], frame: ContextFrame, settings: Settings
+) -> Iterator[str]:
+    for message in messages:
         yield f"{day_and_clock(message.time, settings)}: “{excerpt(message.text, 400)}”"
     for task in (*frame.tasks.overdue, *frame.tasks.due_soon):
         if topic in task.title.casefold():

@@ -7,6 +7,7 @@ from itertools import combinations
 from crosspoll_events.agenda import CalendarEvent
 from crosspoll_events.frames import ContextFrame, MeetingChange
 from crosspoll_events.predictions import Action
+from crosspoll_events.preparation import Homework, about, company
 from crosspoll_events.settings import Settings
 from crosspoll_predictor.builtin.phrases import clock, day, day_and_clock, guests, name
 from crosspoll_predictor.candidates import Candidate
@@ -30,7 +31,7 @@ def meeting_soon(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]
             title=f"{name(meeting)} at {at}",
             text=" ".join([f"{name(meeting)} starts at {at}.", *_particulars(meeting)]),
             url=meeting.url,
-            action=Action(payload={"meeting": meeting.model_dump(mode="json")}),
+            action=preparing(_homework(meeting, settings), meeting=meeting.model_dump(mode="json")),
             reasoning=f"It is on your calendar, and reminders come {lead} minutes ahead.",
             based_on=("calendar",),
             urgency="immediate",
@@ -95,6 +96,19 @@ def meetings_in(frame: ContextFrame) -> list[CalendarEvent]:
     """Today's that have not ended and tomorrow's, by start."""
     events = (*frame.calendar.today_remaining, *frame.calendar.tomorrow_preview)
     return list({event.id: event for event in events if event.is_meeting}.values())
+
+
+def preparing(homework: Homework, **payload: object) -> Action:
+    carried = homework.model_dump(mode="json", exclude_defaults=True)
+    return Action(type="prepare", payload=payload | {"homework": carried})
+
+
+def _homework(meeting: CalendarEvent, settings: Settings) -> Homework:
+    """The query names people, but never by address: it may be allowed to reach a search engine."""
+    people = (person.name for person in company(meeting, settings.email))
+    names = ", ".join(each for each in people if "@" not in each and each not in meeting.summary)
+    query = f"{name(meeting)} with {names}" if names else name(meeting)
+    return Homework(query=query, about=about(meeting, settings.email))
 
 
 def _occurrence(meeting: CalendarEvent) -> str:

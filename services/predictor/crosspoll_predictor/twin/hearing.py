@@ -122,6 +122,7 @@ def _prediction(
         occurrence_key=key,
         topic_key=subject.topic_key,
         embedding=said.embedding,
+        local_only=call.request.shareable_context is not None and not ended.attempts[-1].hosted,
         cost=Cost(
             input_tokens=sum(cost.input_tokens for cost in costs) // shares,
             output_tokens=sum(cost.output_tokens for cost in costs) // shares,

@@ -11,7 +11,7 @@ from crosspoll_events.envelope import Envelope, Origin, Retention
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.frames import ContextFrame, FrameBuilt
 from crosspoll_events.model import Model
-from crosspoll_events.predictions import Prediction, PredictionsMade, PredictionWithdrawn
+from crosspoll_events.predictions import LAST_NOTE, Prediction, PredictionsMade, PredictionWithdrawn
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import Settings
 from crosspoll_events.twin import InferenceEnded, InferenceRequested, ModelsChecked
@@ -102,7 +102,7 @@ class Twin(BaseModel):
                         self.suggested = _with(self.suggested, made.id, remark, DAY)
             case PredictionWithdrawn():
                 self.suggested.pop(data.prediction_id, None)
-            case FeedbackRecorded(outcome="rejected", prediction=made):
+            case FeedbackRecorded(outcome="rejected", prediction=made) if made.rule != LAST_NOTE:
                 ours = self.suggested.get(made.id)
                 remark = _remark(made, event.time, shareable=bool(ours and ours.shareable))
                 remark.needs_embedding = data.evidence == "unwanted" and not made.embedding

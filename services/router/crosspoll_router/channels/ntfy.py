@@ -105,7 +105,7 @@ async def _publish(
             "sequence_id": sequence_id,
             "title": _literal(own_title(errand.delivery) or UNTITLED),
             "priority": priority,
-            "click": delivery.url if _is_clickable(delivery.url) else "",
+            "click": link if _is_clickable(link := _link(errand)) else "",
             "actions": _buttons(options, errand, delivery),
         }
 
@@ -144,11 +144,21 @@ def _buttons(options: NtfyOptions, errand: Errand, delivery: Delivery) -> list[d
         }
 
     labels = {"accept": delivery.accept_label, "dismiss": "Dismiss", "later": "Later"}
-    return [
+    write = {"action": "view", "label": "Write a note", "url": errand.answer_url}
+    buttons: list[dict[str, object]] = [
         {"action": "http", "label": label, "method": "POST", "clear": True, **request(answer)}
         for answer, label in labels.items()
         if answer in delivery.answers
     ]
+    return [dict(write), *buttons] if delivery.takes_note and errand.answer_url else buttons
+
+
+def _link(errand: Errand) -> str:
+    """Where a tap leads."""
+    delivery, gateway = errand.delivery, errand.config.public_url
+    if delivery.case_id and gateway:
+        return f"{gateway.rstrip('/')}/#/cases/{delivery.case_id}"
+    return errand.answer_url if delivery.takes_note else delivery.url
 
 
 def _priority(delivery: Delivery) -> int:

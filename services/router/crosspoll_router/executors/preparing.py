@@ -1,4 +1,4 @@
-"""What "Yes, prepare" does: it hands over the draft and the notes that came with the card."""
+"""Hands over the draft and the notes that came with a card. Research is in `homework.py`."""
 
 from pydantic import ConfigDict, Field
 
@@ -18,7 +18,7 @@ class Preparation(Arguments):
 async def prepare(wanted: Preparation, _: Occasion) -> Done:
     if not (wanted.draft or wanted.notes):
         about = f" about {wanted.query}" if wanted.query else ""
-        raise Problem(f"Nothing is at hand{about}, and crosspoll cannot look things up.")
+        raise Problem(f"Nothing is at hand{about}. `crosspoll ask` looks things up.")
     return Done("\n".join(filter(None, (wanted.draft, *(f"- {note}" for note in wanted.notes)))))
 
 

@@ -40,24 +40,46 @@ export function liveCard(card) {
       "p.card-top",
       h(`span.category.${card.urgency}`, capital(card.category)),
       h("time", { datetime: card.timestamp }, when(card.deliveredAt ?? Date.now())),
-      h("span.confidence", `${percent(card.confidence)} confident`),
+      !card.caseId && h("span.confidence", `${percent(card.confidence)} confident`),
     ),
     hasTitle && h("h3", { id, dir: "auto" }, card.title),
     text,
     caseLink(card),
     card.runs && h("p.card-runs", "Runs ", h("code", card.runs)),
-    buttons(
-      button(card.acceptLabel, () => accept(card), { kind: "primary" }),
-      button("Dismiss", () => dismiss(card)),
-      button("Later", () => putOff(card)),
-      button("Edit", () => edit(card)),
-    ),
+    card.caseId && h("p", caseLink(card)),
+    card.takesNote
+      ? noteForm(card)
+      : buttons(
+          button(card.acceptLabel, () => accept(card), { kind: "primary" }),
+          otherAnswers(card),
+          !card.caseId && button("Edit", () => edit(card)),
+        ),
     h(
       "div.card-bottom",
       hint(card.basedOn.length && `Based on: ${card.basedOn.join(" + ")}`),
       whyButton(card),
     ),
   );
+}
+
+export const caseLink = ({ caseId }) =>
+  h("a", { href: `#/cases/${encodeURIComponent(caseId)}` }, "Open the brief and its sources");
+
+const otherAnswers = (card) => [
+  button("Dismiss", () => dismiss(card)),
+  button("Later", () => putOff(card)),
+];
+
+function noteForm(card) {
+  const line = { name: "text", required: true, maxlength: 4000, autocomplete: "off", dir: "auto" };
+  const keep = async ({ text }) => {
+    if (cards.get(card.id)?.respondedAt) return notify(TOO_LATE);
+    const { status, result } = await cards.answer(card, { answer: "edit", text });
+    notify(status === "rejected" ? TOO_LATE : (result?.report ?? "Sent."));
+  };
+  return form(field("Your note", h("input", line)), card.acceptLabel, keep, {
+    beside: otherAnswers(card),
+  });
 }
 
 /** The card's own address becomes a link that shows its host. No other part of a text does. */
@@ -74,8 +96,10 @@ function caseLink({ action }) {
 }
 
 async function accept(card) {
-  const { status } = await cards.answer(card, { answer: "accept" });
-  notify(status === "rejected" ? "It had been dismissed already." : "Accepted.");
+  const { status, action } = await cards.answer(card, { answer: "accept" });
+  if (status === "rejected") notify("It had been dismissed already.");
+  else if (action.payload.homework) notify("Accepted. The brief will come as a card.");
+  else notify("Accepted.");
 }
 
 async function putOff(card) {

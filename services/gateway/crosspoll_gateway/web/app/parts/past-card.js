@@ -2,6 +2,7 @@
 
 import { isPast, when } from "../lib/time.js";
 import { capital, dotted, sentence } from "../lib/words.js";
+import { caseLink } from "./card.js";
 import { hint, problem, row, tag } from "./lists.js";
 import { whyButton } from "./why.js";
 
@@ -26,6 +27,7 @@ export function pastCard(card) {
     details: [
       hint(tag(status, tone), " ", capital(when(card.deliveredAt))),
       card.result && result(card.result),
+      card.caseId && hint(caseLink(card)),
       // Even if it was received: a hidden tab or the terminal of `up` takes every card.
       wentUnnoticed(card) && problem(card.pushProblem && sentence(card.pushProblem)),
     ],
