@@ -36,6 +36,7 @@ COMMANDS = {
         "ask": ("cases", "Answer a question, with a quote from a source for each sentence."),
         "cases": ("cases", "List the questions that you asked, and the briefs."),
         "case": ("cases", "Reread, search, rate, edit or delete one of them."),
+        "simulation": ("simulations", "Play a question forward, and ask about the report."),
         "knowledge": ("knowledge", "Add, search and remove the documents that answers can cite."),
         "listen": ("listening", "Show cards as they arrive."),
         "cards": ("cards", "List the cards that were sent, or held back."),

@@ -28,6 +28,7 @@ from crosspoll_client.models import (
 from crosspoll_client.observations import History, Imported, Observation
 from crosspoll_client.people import PeopleApi
 from crosspoll_client.refinement import RefinementApi
+from crosspoll_client.simulations import SimulationsApi
 from crosspoll_client.transport import Unreachable, json_lines, segment
 from crosspoll_events.cards import Answer, Delivery, RejectionReason
 from crosspoll_events.twin import ModelHealth, ModelsHealth
@@ -46,6 +47,7 @@ class Client(
     MarketsApi,
     PeopleApi,
     RefinementApi,
+    SimulationsApi,
 ):
     def me(self) -> Identity:
         return Identity.model_validate(self.call("GET", "/me"))

@@ -196,6 +196,6 @@ def _read(file: Path) -> str:
         too_long = Problem(f"A seed holds at most {MAX_SEED_CHARACTERS:,} characters. Shorten it.")
         if len(content) > _MAX_SEED_BYTES:
             raise too_long
-        if len(text := "\n".join(decode(narrow(content)).splitlines())) > MAX_SEED_CHARACTERS:
+        if len(text := decode(narrow(content))) > MAX_SEED_CHARACTERS:
             raise too_long
         return text

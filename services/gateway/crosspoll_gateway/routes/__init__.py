@@ -21,6 +21,7 @@ from crosspoll_gateway.routes import (
     refinement,
     sessions,
     settings,
+    simulations,
     sources,
     today,
 )
@@ -34,6 +35,7 @@ ROUTES = (
     channels.routes,
     today.routes,
     cases.routes,
+    simulations.routes,
     markets.routes,
     knowledge.routes,
     sources.routes,
