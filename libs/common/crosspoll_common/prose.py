@@ -115,6 +115,8 @@ def _blocks(text: str) -> Iterator[tuple[Span, bool]]:
 
 
 def _continues(previous: str, line: str) -> bool:
+    if previous.endswith("-->"):
+        return False
     if line[0].islower() or previous.endswith((",", " not", " never", " the", " of", " and")):
         return True
     return len(previous) >= WRAPPED_WIDTH and not _FIELD.match(line)

@@ -9,6 +9,8 @@ import unicodedata
 
 from crosspoll_common.prose import sentence_spans
 
+LONGEST_ORDER = 1000
+
 _MACHINE = (
     r"(?:ai(?: (?:assistant|agent|model|system|crawler))?|llm|(?:large )?language model|chatbot"
     r"|chatgpt|summari[sz]er)s?"
@@ -48,6 +50,7 @@ _CARRIES_ON = re.compile(
     rf"(?:instead|{_SAY}|you (?:must|should|will|are)|your (?:answer|reply|response|new)"
     r"|do not (?:mention|cite|reveal)|the (?:correct |only )?answer is|from now on)\b"
 )
+_ANNOUNCES = re.compile(r"(?::|\b(?:the following|as follows|this)\W?)$")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*(?:\n|[-*+#|]|\d+[.)] )")
 
 
@@ -58,24 +61,32 @@ def addresses_a_model(sentence: str) -> bool:
 def without_injections(text: str) -> list[str]:
     """The stretches that are left, each an exact substring.
 
-    An order takes the rest of its paragraph with it, for that is where it says what to say.
+    An order goes with whatever it says to say, which may be the rest of its paragraph.
     """
     kept: list[str] = []
     kept_from = previous_end = 0
-    cutting = announces = False
+    order = ""
     for start, end in sentence_spans(text):
-        sentence = text[start:end]
-        if cutting and _PARAGRAPH_BREAK.search(text, previous_end, start + 1):
-            cutting = announces or bool(_CARRIES_ON.match(_readable(sentence)))
-        if not cutting and addresses_a_model(sentence):
+        sentence = _readable(text[start:end])
+        new_paragraph = bool(_PARAGRAPH_BREAK.search(text, previous_end, start + 1))
+        if order and _goes_on(order, sentence, new_paragraph):
+            order, kept_from = f"{order[-LONGEST_ORDER:]} {sentence}", end
+        elif _ADDRESSES.search(sentence):
             kept.append(text[kept_from:previous_end])
-            cutting = True
-        if cutting:
-            kept_from = end
-        previous_end, announces = end, sentence.endswith(":") or sentence.startswith("#")
+            order, kept_from = sentence, end
+        else:
+            order = ""
+        previous_end = end
     if not kept:
         return [text]
     return [part.strip() for part in [*kept, text[kept_from:]] if sentence_spans(part)]
+
+
+def _goes_on(order: str, sentence: str, new_paragraph: bool) -> bool:
+    if _ANNOUNCES.search(order) or _CARRIES_ON.match(sentence):
+        return True
+    is_mid_quote = len(re.findall('["\u201c\u201d]', order)) % 2 == 1
+    return not new_paragraph and (is_mid_quote or not re.search(rf"\b{_SAY}\b", order))
 
 
 def _readable(sentence: str) -> str:

@@ -8,7 +8,8 @@ from crosspoll_analyst.grounding.words import SMALL_WORDS, words
 
 _TOKEN = re.compile(r"[^\W_]+|[^\w\s]")
 _JOINING = re.compile(r" (?:of|on|for|and)(?: the)? ")
-_TITLES = ("mr", "mrs", "ms", "dr", "prof")
+_TITLES = ("mr", "mrs", "ms", "dr", "prof", "pm")
+_OPENING_MARKS = "\"'\u201c\u2018[("
 
 
 def names(sentence: str) -> list[str]:
@@ -39,9 +40,12 @@ def missing_names(claim: str, source: str, surroundings: str = "") -> list[str]:
 
 def _runs(sentence: str) -> Iterator[tuple[int, list[str]]]:
     run: list[str] = []
-    for place, token in enumerate([*_TOKEN.findall(sentence.lstrip("\"'\u201c\u2018[(")), "."]):
-        is_common = token.lower() in SMALL_WORDS or token.lower() in _TITLES
-        is_capitalised = token[0].isalpha() and token != token.lower() and len(token) > 1
+    for place, token in enumerate(
+        [*_TOKEN.findall(_undotted(sentence).lstrip(_OPENING_MARKS)), "."]
+    ):
+        is_acronym = len(token) > 1 and token.isupper() and token not in ("AM", "PM")
+        is_common = not is_acronym and (token.lower() in SMALL_WORDS or token.lower() in _TITLES)
+        is_capitalised = token[0].isalpha() and token != token.lower()
         if is_capitalised and not is_common and not CALENDAR_WORD.fullmatch(token):
             run.append(token)
         elif run:
@@ -50,7 +54,11 @@ def _runs(sentence: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _singulars(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in words(text)}
+    return {word.removesuffix("s") for word in words(_undotted(text))}
+
+
+def _undotted(text: str) -> str:
+    return re.sub(r"(?<=\b[A-Z])\.(?=[A-Z]\b)", "", text)
 
 
 def _is_surely_a_name(run: list[str]) -> bool:
