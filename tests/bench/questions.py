@@ -34,7 +34,8 @@ def run(_, options):
         stack.client() as client,
     ):
         for number, town in enumerate(TOWNS * 3):
-            internet.publish(f"{town} bridge, report {number}", _report(town, number))
+            url = f"https://paper{number}.example/bridge"  # Read through the stand-in for Jina.
+            internet.publish(f"{town} bridge, report {number}", _report(town, number), url=url)
         for service in internet.services:
             service.delay = SEARCH_SECONDS
         client.change_settings(

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from tests.support.models import error, prompt_of
 
 BRIDGE = "The Arno footbridge reopened on 3 May 2025. The repairs cost 4 million euros."
+PAGE = "https://news.example/bridge"  # Read only through the stand-in for Jina.
 QUESTION = "How much did the repairs to the Arno footbridge cost?"
 WEB = {"research.outside": "tavily,jina"}
 MODEL = {"research.model": "claude-haiku"}
@@ -28,7 +29,7 @@ def writes(*sentences):
 
 
 def test_a_deep_case_keeps_what_its_source_says_and_removes_what_it_does_not(me, internet, models):
-    article = internet.publish("Footbridge reopens", BRIDGE, snippet="The Arno footbridge is open.")
+    article = internet.publish("Reopened", BRIDGE, url=PAGE, snippet="The Arno footbridge is open.")
     quote = "The repairs cost 4 million euros."
     models.says = writes(
         ("The repairs cost 4 million euros.", quote),
@@ -93,7 +94,7 @@ def test_after_a_key_failure_the_model_is_left_alone_and_it_is_said_once(me, int
 
 
 def test_what_is_local_only_reaches_neither_a_search_nor_a_hosted_model(me, internet, models):
-    me.client.add_text("bridge.md", BRIDGE, local_only=True)
+    me.client.add_document("bridge.md", BRIDGE.encode(), local_only=True)
     models.says = writes()
     me.client.change_settings(MODEL | WEB)
     answer = me.client.ask(QUESTION, mode="deep").answer
