@@ -42,6 +42,7 @@ def _causes(chain: Explanation, zone: ZoneInfo) -> Iterator[Section]:
     card, frame = chain.card, chain.frame
     if frame:
         reads = [f"{seen.label}, as read {when(seen.read_at, zone)}" for seen in frame.observations]
+        reads += (f"A quote, as read {when(move.noticed_at, zone)}" for move in frame.price_moves)
         yield "Observations", reads
         yield f"Frame of {when(frame.timestamp, zone)}", list(_situation(frame, zone))
     else:

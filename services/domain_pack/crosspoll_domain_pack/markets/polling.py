@@ -84,4 +84,5 @@ class Poller:
             finally:
                 if self._own_calls[key] > before:
                     with suppress(RedisError, OSError):
-                        await self._redis.pipeline().incr(key).expire(key, timedelta(1)).execute()
+                        await self._redis.set(key, 0, nx=True, ex=timedelta(days=1))
+                        await self._redis.incr(key)

@@ -8,6 +8,8 @@ from crosspoll_events.evidence import Evidence
 from crosspoll_events.markets import PriceQuote, PriceRange, day_text, price_text
 
 PUBLISHER = "alphavantage.co"
+# In the words that people ask in, so that the right horizon ranks first.
+SPANS = {1: "the next trading day", 5: "the next week", 20: "the next month"}
 
 
 def of_quote(quote: PriceQuote, name: str, now: datetime) -> Evidence:
@@ -23,13 +25,13 @@ def of_quote(quote: PriceQuote, name: str, now: datetime) -> Evidence:
 
 
 def of_range(stated: PriceRange, name: str, now: datetime) -> Evidence:
-    days = f"{stated.horizon_days} trading day{'s' * (stated.horizon_days != 1)}"
+    span = SPANS[stated.horizon_days]
     text = (
-        f"Going by its recent volatility, {name} has an estimated {stated.probability:.0%} chance "
-        f"of closing between {price_text(stated.low)} and {price_text(stated.high)} on "
-        f"{day_text(stated.until)}, {days} after its close of {price_text(stated.close)}."
+        f"The forecast for {name} over {span}, going by its recent volatility, is a close "
+        f"between {price_text(stated.low)} and {price_text(stated.high)} on "
+        f"{day_text(stated.until)}, with a probability of {stated.probability:.0%}."
     )
-    title = f"crosspoll's range for {stated.ticker} over {days}, from Alpha Vantage's closes"
+    title = f"crosspoll's range for {stated.ticker} over {span}, from Alpha Vantage's closes"
     return _evidence(title, text, stated.day, now)
 
 
