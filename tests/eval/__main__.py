@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
-from tests.eval import calls, forecasts, learning, routines
+from tests.eval import calls, finance, forecasts, learning, routines
 
 SIMULATED = {"calls": calls.run, "learning": learning.run}
-ON_DATA = {"routines": routines.run, "forecasts": forecasts.run}
+ON_DATA = {"routines": routines.run, "finance": finance.run, "forecasts": forecasts.run}
 
 
 def main():

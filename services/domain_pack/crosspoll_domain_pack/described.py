@@ -84,7 +84,9 @@ class DescribedPack(DomainPack):
                 yield Flag(kind=kind, claim=claim, reason=" ".join(found.reasons))
 
     def _credibility(self, line: Line) -> Line:
-        site = text_in(line, next((key for key in ("url", "text") if key in line), "publisher"))
+        site = text_in(
+            line, next((key for key in ("publisher", "url", "text") if key in line), "publisher")
+        )
         known = standing(self._publishers, site)
         imitation = {"imitates": known.imitates} if known and known.imitates else {}
         return {"credibility": known.credibility if known else None, **imitation}

@@ -10,37 +10,18 @@ from typing import NamedTuple
 import yaml
 
 from crosspoll_domain_pack.finance.notations import is_called_a_ticker, notations, symbol
+from crosspoll_domain_pack.finance.senses import LEGAL, Name, Setting, is_market_talk
 from crosspoll_domain_pack.markets import Company
 from crosspoll_domain_pack.vetting import tidy
 
 LONGEST_NAME = 7
 
-_TOKEN = re.compile(r"[A-Za-z]{2,4}[.-][ABC](?![\w.-]\w)\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)\w+)?|&")
-_LEGAL = "inc|incorporated|corp|corporation|co|company|companies|ltd|limited|plc|llc|lp|sa|nv|ag|se"
-_LEGAL_TAIL = re.compile(rf"( (and|{_LEGAL}|l p|s a|n v|holdings?|group|com))+$")
-_TITLE_TAIL = re.compile(rf"(?:,? (?:& )?(?:{_LEGAL})\.?)*(?: ?/.*)?$", re.IGNORECASE)
+_TOKEN = re.compile(r"'s\b|[A-Za-z]{2,4}[.-][ABC](?![\w.-]\w)\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)\w+)?|&")
+_LEGAL_TAIL = re.compile(rf"( (and|{LEGAL}|l p|s a|n v|holdings?|group|com))+$")
+_TITLE_TAIL = re.compile(rf"(?:,? (?:& )?(?:{LEGAL})\.?)*(?: ?/.*)?$", re.IGNORECASE)
 _TRADE_TAIL = re.compile(
     r"( (technologies|technology|communications|pharmaceuticals|therapeutics|biosciences|systems"
     r"|international|industries|enterprises|laboratories|networks|brands|sciences|solutions))+$"
-)
-_SAID_AFTER = re.compile(
-    rf"(?:'s?)?,? (?:(?:{_LEGAL}|holdings|shares|stock|share price|shareholders|investors|earnings"
-    r"|(?:quarterly|q[1-4]) \w+|revenues?|profits?|market cap|valuation|dividend|guidance|ceo|cfo"
-    r"|ipo)\b|\((?:nyse|nasdaq)|<[a-z])",
-    re.IGNORECASE,
-)
-_SAID_BEFORE = re.compile(r"(?:shares? (?:of|in)|stake in|invest(?:ing|ed)? in) $", re.IGNORECASE)
-_MARKET_TALK = re.compile(
-    r"\b(?:shares|stocks?|earnings|revenues?|profits?|investors?|analysts?|quarter(?:ly)?|dividends?"
-    r"|nasdaq|nyse|market cap|valuation|(?:over|under)valued|(?:up|down)grade[sd]?|ipo|merger"
-    r"|acqui(?:res?|red|sition)|rall(?:y|ied|ies)|trad(?:ing|ed)|bullish|bearish|invest(?:ing)?)\b"
-    r"|\d ?%|\$\d",
-    re.IGNORECASE,
-)
-_OTHER_SENSE = re.compile(
-    r" (?:pies?|juice|cider|sauce|trees?|orchards?|river|rainforest|basin|variant|price|prices|of"
-    r"|range|rate|audience|date|deals?|applications?|rules|companies|company|wrestling)\b",
-    re.IGNORECASE,
 )
 _NAMES_IN_CAPITALS = frozenset({"BP", "GE", "GM", "UPS", "SAP", "AMC", "SPY"})
 _LISTED_WITH = re.compile(r",? (?:and |or |vs\.? |& )?|/")
@@ -53,12 +34,6 @@ class Mention(NamedTuple):
     is_symbol: bool
 
 
-class _Name(NamedTuple):
-    ticker: str
-    is_famous: bool
-    is_a_word: bool
-
-
 class Directory:
     """The well-known companies, and those of a list such as the SEC's."""
 
@@ -66,11 +41,11 @@ class Directory:
         famous, self._capitals, words = _well_known()
         self._is_complete, self._famous = bool(listed), set(famous)
         self._titles = {symbol(each.ticker): _TITLE_TAIL.sub("", each.name) for each in listed}
-        self._names: dict[str, _Name] = {}
+        self._names: dict[str, Name] = {}
         for ticker, names in famous.items():
             self._titles[ticker] = (names or [ticker])[0].rstrip("?")
             for name in names:
-                self._names[_key(name)] = _Name(ticker, True, name.endswith("?"))
+                self._names[_key(name)] = Name(ticker, True, name.endswith("?"))
         # A company's common stock has its shortest ticker; warrants and preferred shares add to it.
         cores = [
             (_LEGAL_TAIL.sub("", _key(re.sub(r" ?[/\\].*", "", company.name))), company.ticker)
@@ -78,7 +53,7 @@ class Directory:
         ]
         for core, ticker in [*cores, *((_TRADE_TAIL.sub("", c), t) for c, t in cores)]:
             is_a_word = len(core) < 5 or all(word in words for word in core.split())
-            self._names.setdefault(core, _Name(symbol(ticker), False, is_a_word))
+            self._names.setdefault(core, Name(symbol(ticker), False, is_a_word))
 
     def name_of(self, ticker: str) -> str:
         return self._titles.get(ticker) or ticker
@@ -101,24 +76,14 @@ class Directory:
         return sorted(found)
 
     def _named(self, text: str, tokens: Sequence[re.Match[str]]) -> Iterator[Mention]:
-        keys, end = [_key(token[0]) for token in tokens], 0
-        is_market = is_market_talk(text)
-        has_telling_case = sum(token[0].islower() for token in tokens) >= len(tokens) / 3
+        keys = [token[0] if token[0] == "'s" else _key(token[0]) for token in tokens]
+        lower_case = sum(token[0].islower() for token in tokens)
+        setting, end = Setting(text, is_market_talk(text), lower_case >= len(tokens) / 3), 0
         for first, token in enumerate(tokens):
             for last in reversed(range(first, min(first + LONGEST_NAME, len(tokens)))):
-                key, start, stop = (
-                    " ".join(keys[first : last + 1]),
-                    token.start(),
-                    tokens[last].end(),
-                )
-                if text.startswith("'s", stop) and f"{key}s" in self._names:
-                    key, stop = (key, stop) if key in self._names else (f"{key}s", stop + 2)
-                name = self._names.get(key)
-                if (
-                    name
-                    and start >= end
-                    and _is_meant(name, text, start, stop, is_market, has_telling_case)
-                ):
+                name = self._names.get(" ".join(keys[first : last + 1]).replace(" 's", "s"))
+                start, stop = token.start(), tokens[last].end()
+                if name and start >= end and setting.means(name, start, stop):
                     end = stop
                     yield Mention(start, stop, name.ticker, False)
 
@@ -141,38 +106,6 @@ class Directory:
             if any(gap != " " and _LISTED_WITH.fullmatch(gap) for gap in gaps):
                 found.append(mention)
         return found
-
-
-def is_market_talk(text: str) -> bool:
-    return bool(_MARKET_TALK.search(text))
-
-
-def _is_meant(
-    name: _Name, text: str, start: int, end: int, is_market: bool, has_telling_case: bool
-) -> bool:
-    written, before = text[start:end], text[max(start - 24, 0) : start]
-    if re.search(r"[,;:?]", written):
-        return False
-    is_marked = bool(_SAID_AFTER.match(text, end) or _SAID_BEFORE.search(before))
-    if name.is_famous and not name.is_a_word:
-        return not written.islower() or " " not in written or is_market
-    if written.islower():
-        return (
-            name.is_famous and is_marked and text.islower() and not before.endswith(("the ", "a "))
-        )
-    if not written.split()[-1][0].isupper() and not name.is_famous:
-        return False
-    ends_another_name = bool(re.search(r"\w,? [A-Z][\w&]*[ -]$", before)) and has_telling_case
-    if is_marked:
-        is_incorporated = bool(re.match(r",? (?:Inc|Corp)", text[end:]))
-        return name.is_famous or (not ends_another_name and (is_incorporated or not name.is_a_word))
-    starts_another_name = bool(re.match(r"[ -][A-Z]", text[end:])) and has_telling_case
-    if starts_another_name or ends_another_name or _OTHER_SENSE.match(text, end):
-        return False
-    if name.is_famous:
-        return is_market
-    is_phrase = " " in written
-    return not name.is_a_word and has_telling_case and (is_phrase or (is_market and start > 0))
 
 
 def _key(name: str) -> str:

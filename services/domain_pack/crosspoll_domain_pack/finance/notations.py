@@ -33,7 +33,7 @@ _MONEY = frozenset(
 )
 _VARIABLES = frozenset({"HOME", "PATH", "USER", "PWD", "SHELL", "TERM", "LANG"})
 _SECTORS = frozenset(
-    {"A", "I", "AI", "IT", "EV", "US", "UK", "EU", "ALL", "ANY", "NEW", "TOP", "BIG"}
+    {"A", "I", "AI", "IT", "EV", "TV", "US", "UK", "EU", "ALL", "ANY", "NEW", "TOP", "BIG"}
 )
 
 

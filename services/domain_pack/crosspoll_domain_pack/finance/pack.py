@@ -12,10 +12,11 @@ import structlog
 
 from crosspoll_common.errors import Problem
 from crosspoll_domain_pack.described import DESCRIPTIONS, DescribedPack
-from crosspoll_domain_pack.finance.companies import Directory, is_market_talk
+from crosspoll_domain_pack.finance.companies import Directory
 from crosspoll_domain_pack.finance.coverage import notices_on
 from crosspoll_domain_pack.finance.events import events_in
 from crosspoll_domain_pack.finance.listing import load_companies
+from crosspoll_domain_pack.finance.senses import is_market_talk
 from crosspoll_domain_pack.finance.stance import Stance, StanceReader, stance_of
 from crosspoll_domain_pack.markets import CAPABILITIES, Company
 from crosspoll_domain_pack.pack import Context, Line, text_in

@@ -108,3 +108,4 @@ words: >-
   sky smith solar south southern southwest sphere spirit standard star state sterling strategy stride
   summit sun superior team texas toast tower trump union unit united unity universal upstart us
   victory virginia vision vista washington waters west western williams wilson winners world york
+  beyond defense digital forge gates research

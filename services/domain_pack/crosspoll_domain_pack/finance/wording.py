@@ -55,7 +55,7 @@ def leaning(text: str) -> float:
     text = _CURRENCY.sub(r"\1 ", tidy(text).lower())
     words = _WORD.findall(text)
     total = sum(weight * _clause_leaning(clause) for weight, clause in _clauses(_terms(words)))
-    total += 1.5 * _call(text, words) + _comparison(text)
+    total = _comparison(text) or total + 1.5 * _call(text, words)
     total += sum(1 if sign == "+" else -1 for sign in _SIGNED_PERCENT.findall(text)[:1])
     is_opinion = "?" in text or bool(_QUOTATION.search(text))
     dilution = math.sqrt(max(len(words) / HEADLINE_WORDS, 1))
