@@ -8,6 +8,7 @@ from crosspoll_client import Client
 from tests.support.github import FakeGitHub
 from tests.support.google import FakeGoogle
 from tests.support.markets import FakeMarkets
+from tests.support.mirofish import FakeMiroFish
 from tests.support.models import FakeModels
 from tests.support.open_meteo import FakeOpenMeteo
 from tests.support.outside import Outside
@@ -49,6 +50,7 @@ def outside():
         FakeOpenMeteo() as weather,
         FakeModels() as models,
         FakeMarkets() as markets,
+        FakeMiroFish() as mirofish,
         FakeInternet() as internet,
         Outside() as nothing,
     ):
@@ -56,9 +58,10 @@ def outside():
         addresses["ntfy_url"] = nothing.url
         env = {f"CROSSPOLL_{name.upper()}": url for name, url in addresses.items()} | models.env
         env |= internet.environment
-        env |= markets.env
+        env |= markets.env | mirofish.env
         yield SimpleNamespace(
             markets=markets,
+            mirofish=mirofish,
             internet=internet,
             github=github,
             todoist=todoist,
