@@ -27,6 +27,7 @@ _VIEWS = r"""
 """
 # The runtime's bookkeeping, and copies of events that are large and no more readable.
 _LEFT_OUT = ("positions_v1", "parked_v1", "frames_v1", "visits_v1", "answered_cards_v1")
+_COLUMNS_LEFT_OUT = ("user_id", "words")  # The latter is a search index.
 
 Line = dict[str, Any]
 
@@ -47,8 +48,8 @@ async def _rows(resources: Resources, user: str) -> AsyncIterator[list[Line]]:
     tokens = await people.tokens_of(resources, user)
     yield [{"view": "tokens", "row": t.model_dump(mode="json", by_alias=False)} for t in tokens]
     for schema, view in await resources.postgres.fetch(_VIEWS, SERVICES, _LEFT_OUT):
-        query = f"SELECT to_jsonb(held) - 'user_id' FROM {schema}.{view} AS held WHERE user_id = $1"
-        rows = await resources.postgres.fetch(query, user)
+        query = f"SELECT to_jsonb(held) - $2::text[] FROM {schema}.{view} held WHERE user_id = $1"
+        rows = await resources.postgres.fetch(query, user, _COLUMNS_LEFT_OUT)
         yield [{"view": view.removesuffix("_v1"), "row": row} for (row,) in rows]
 
 

@@ -84,6 +84,9 @@ class Distiller(BaseModel):
         if self.call and not kept.issuperset(self.call.request.hook_ids):
             self.call = None
 
+    def drop(self, hook_id: str) -> None:
+        self.keep([each for each in self.examples if each.hook.id != hook_id])
+
     def requests(self, tastes: Tastes) -> Iterator[DistillationRequested]:
         """One call at a time, and only once there are three corrections of one thing."""
         groups: dict[object, list[Example]] = {}

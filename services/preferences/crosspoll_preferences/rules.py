@@ -14,7 +14,7 @@ from crosspoll_events.autonomy import (
     AutonomyGranted,
 )
 from crosspoll_events.cards import CardClosed, CardRaised, CardRestyled, CardRevised
-from crosspoll_events.cases import CaseEdited
+from crosspoll_events.cases import CaseDeleted, CaseEdited
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.preferences import (
     DistillationEnded,
@@ -43,6 +43,8 @@ def evolve(state: PreferencesState, event: Envelope) -> None:
             observing.take_answer(state, data, event.time)
         case CaseEdited() if data.original:
             observing.take_edit(state, data, event.time)
+        case CaseDeleted():
+            state.distiller.drop(data.case_id)
         case CardRestyled():
             observing.note_shown(state, data, event.time)
         case CardRevised():
@@ -109,6 +111,7 @@ RULES = Rules(
         CardClosed,
         CardRestyled,
         CardRevised,
+        CaseDeleted,
         CaseEdited,
         DistillationEnded,
         HooksReported,

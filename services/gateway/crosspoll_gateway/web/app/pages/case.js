@@ -10,6 +10,7 @@ import { loneResult, stepsInFull, stepsSoFar } from "../parts/case-steps.js";
 import { buttons, disclosure } from "../parts/controls.js";
 import { empty, hint, panel, section } from "../parts/lists.js";
 import { announce } from "../parts/notices.js";
+import { simulationsOf } from "../parts/simulation.js";
 
 export async function render({ id, signal }) {
   const page = h("div.case");
@@ -69,6 +70,7 @@ function answered(closed, { show }) {
     answer ? citedAnswer(answer) : loneResult(closed),
     section("Follow up", panel(askForm("Your next question", "Follow up", id))),
     section("Was it useful?", ratingPanel(closed)),
+    answer && simulationsOf(id),
     disclosure("How it was answered", stepsInFull(steps)),
     buttons(answer && editButton(closed, show), deleteButton(closed)),
   ];
