@@ -44,7 +44,7 @@ def test_a_meeting_gives_a_card_whose_answer_becomes_feedback(stack, me, tmp_pat
 
         for answer in ("accept", "accept", "dismiss"):
             assert "accepted" in stack.run("answer", card["id"][:8], answer, **me.env).stdout
-        wait_for(lambda: len(listener.lines) == 2)
+        wait_for(lambda: len(listener.lines) >= 2)  # A brief follows.
         assert listener.json()[1]["kind"] == "withdraw"
 
     [feedback] = wait_for(lambda: stack.events("feedback_recorded", user=me.name))

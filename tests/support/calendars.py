@@ -1,6 +1,8 @@
 """Invented calendars, as text."""
 
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
+
+ORGANISER = "me@example.com"
 
 
 def stamp(instant):
@@ -25,3 +27,14 @@ def calendar(*entries):
     return "\r\n".join(
         [*lines, *(line for entry in entries for line in entry), "END:VCALENDAR", ""]
     ).encode()
+
+
+def just_ended(summary, guest, minutes_ago=1):
+    """A meeting that the person made. `guest` is a name."""
+    start = datetime.now(UTC) - timedelta(minutes=1 + minutes_ago)
+    return meeting(summary, start, *own_with(guest), minutes=1)
+
+
+def own_with(guest):
+    address = f"{guest.split()[0].lower()}@example.com"
+    return f"ORGANIZER:mailto:{ORGANISER}", f"ATTENDEE;CN={guest}:mailto:{address}"

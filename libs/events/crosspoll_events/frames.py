@@ -37,8 +37,8 @@ class CalendarContext(Model):
     changes: tuple[MeetingChange, ...] = ()
     usual_start: str | None = None
     """Three days in four have no meeting before this HH:MM. Absent if few days are known."""
-    earlier_today: tuple[CalendarEvent, ...] = ()
-    """The latest of today's meetings with other people that have ended."""
+    ended: tuple[CalendarEvent, ...] = ()
+    """The latest meetings with other people that are over: today's and late last night's."""
 
 
 class Project(Model):

@@ -28,6 +28,7 @@ MOST_EVENTS_A_DAY = 150
 MOST_ENDED = 12
 MOST_TASKS = 50
 DAYS_THAT_SHOW_A_HABIT = 3
+LAST_NIGHT = timedelta(hours=3)
 RECENT = timedelta(days=1)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 TIME_BLOCKS: dict[str, TimeBlock] = {
@@ -122,7 +123,7 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
     near = list(takewhile(lambda event: event.start < next_midnight, ahead))
     of_today = [event for event in near if event.start < midnight]
     of_tomorrow = [event for event in near if event.start >= midnight or event.end > midnight]
-    ended = [e for e in agenda if dawn < e.end <= now and e.is_meeting]
+    ended = [e for e in agenda if dawn - LAST_NIGHT < e.end <= now and e.is_meeting]
     return CalendarContext(
         current=next((e for e in reversed(of_today) if e.is_meeting and e.start <= now), None),
         next=tuple(islice((e for e in ahead if e.is_meeting and e.start > now), 3)),
@@ -130,7 +131,7 @@ def _calendar(state: CollectorState, now: datetime) -> CalendarContext:
         tomorrow_preview=tuple(of_tomorrow[:MOST_EVENTS_A_DAY]),
         changes=tuple(news for news in state.news.values() if news.useful_until > now),
         usual_start=_usual_start(agenda, settings, today + timedelta(days=1)),
-        earlier_today=tuple(e for e in ended if e.people or e.people_count)[-MOST_ENDED:],
+        ended=tuple(e for e in ended if e.people or e.people_count)[-MOST_ENDED:],
     )
 
 

@@ -21,7 +21,7 @@ LONGEST_QUOTE = 280
 def meeting_note(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]:
     """One offer for a run of meetings, once it is over: about the one with the fewest people."""
     calendar = frame.calendar
-    attended = filter(_is_attended, (*calendar.earlier_today, *calendar.today_remaining))
+    attended = filter(_is_attended, (*calendar.ended, *calendar.today_remaining))
     for run in _runs(sorted(attended, key=lambda meeting: meeting.start)):
         over = max(meeting.end for meeting in run)
         meeting = min(reversed(run), key=lambda each: each.people_count or len(each.people))
