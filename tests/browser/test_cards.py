@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from crosspoll_cli.commands.browser import sign_in_link
 from crosspoll_events.predictions import Action
 from tests.browser.driving import press, propose
-from tests.support.calendars import calendar, meeting
+from tests.support.calendars import ORGANISER, calendar, just_ended, meeting, own_with
 from tests.support.outside import Outside
 from tests.support.stack import wait_for
 
@@ -36,6 +36,23 @@ def test_a_card_arrives_live_explains_itself_and_leaves_when_answered_elsewhere(
     client.answer(card_id, "accept")
     expect(card).to_be_hidden()
     expect(visitor.row("Water the plants?")).to_contain_text("Accepted")
+
+
+def test_a_note_is_written_in_its_card_and_the_next_brief_links_to_its_case(visitor, client):
+    client.change_settings({"email": ORGANISER})
+    client.upload_source("work.ics", calendar(just_ended("Budget", "Ana Ruiz")))
+    offer = visitor.card("A note on Budget?")
+    offer.get_by_label("Your note").fill("Ana owes me the forecast.")
+    press(offer, "Keep note")
+    expect(visitor.row("A note on Budget?")).to_contain_text("Your note is kept")
+
+    coming = meeting("Lunch", datetime.now(UTC) + timedelta(minutes=14), *own_with("Ana Ruiz"))
+    client.upload_source("team.ics", calendar(coming))
+    press(visitor.card("you noted: “Ana owes me the forecast.”"), "Yes, prepare")
+    visitor.card("Brief: Lunch").get_by_role("link", name="Open the brief").click()
+    expect(visitor.card("Brief: Lunch")).to_be_hidden()
+    expect(visitor.page.get_by_role("main")).to_contain_text("Ana owes me the forecast.")
+    assert "#/cases/" in visitor.page.url
 
 
 def test_each_answer_reaches_the_log(visitor, client):

@@ -11,6 +11,7 @@ import pytest
 from crosspoll_client import ClientError, Proposal
 from crosspoll_events.predictions import Action
 from tests.e2e.conftest import ANY_HOUR
+from tests.support.calendars import ORGANISER, calendar, just_ended
 from tests.support.carriers import SECRET, Receiver
 from tests.support.ntfy import NtfyServer, Phone
 from tests.support.outside import Reply
@@ -187,6 +188,21 @@ def test_with_a_public_address_a_button_calls_the_gateway_once(server, proxy, jo
         "accepted",
         "delivered",
     ]
+
+
+def test_a_note_is_written_on_the_page_that_its_notification_opens(server, join, browser):
+    me = join(server)
+    me.client.change_settings({"email": ORGANISER, "delivery.default_channel": "phone"})
+    me.client.upload_source("work.ics", calendar(just_ended("Budget", "Ana Ruiz")))
+    shown = me.phone.wait_for_notification("one-line note")
+    assert [each["label"] for each in shown["actions"]] == ["Write a note", "Dismiss", "Later"]
+    assert '<input name="note"' in browser.get(shown["click"]).text
+
+    keep, html = f"{page_of(shown)}?answer=accept", {"Accept": "text/html"}
+    assert browser.post(keep, data={"note": " "}, headers=html).status_code == 422
+    assert "is kept" in browser.post(keep, data={"note": "Café & co"}, headers=html).text
+    [note] = wait_for(lambda: server.events("note_kept", user=me.name))
+    assert note["data"]["text"] == "Café & co"
 
 
 def test_a_link_preview_never_answers_but_the_pages_button_does(server, join, browser):

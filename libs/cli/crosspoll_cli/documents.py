@@ -31,6 +31,9 @@ class Failure(Model):
     named: bool
     """It was asked for by name, and not merely found in a folder."""
 
+    def __str__(self) -> str:
+        return self.problem if self.location in self.problem else f"{self.location}: {self.problem}"
+
 
 class Report(Model):
     documents: list[AddedDocument]

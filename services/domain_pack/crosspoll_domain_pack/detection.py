@@ -9,7 +9,7 @@ from crosspoll_events.packs import GENERAL
 
 NEAR = 0.45
 """The cosine to a pack's nearest example at which meaning alone decides."""
-NEAR_WITH_A_KEYWORD = 0.25
+NEAR_WITH_A_KEYWORD = 0.3
 LEAD = 0.05
 """How much nearer that example must be than any everyday question."""
 

@@ -1,10 +1,14 @@
 """Local models, loaded when they are first needed and run off the event loop."""
 
 import asyncio
+import ctypes
+import gc
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -26,9 +30,18 @@ MOST_TEXTS = 256
 LONGEST_TEXT = 4_000
 BATCH_CHARACTERS = 4_000
 """With padding. A larger batch is no quicker on a CPU, and takes more memory."""
+MOST_THREADS = 4
+
+
+def _leave_cores_free() -> None:
+    """Torch's threads spin while they wait for each other, so one that lacks a core stalls all."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(max(1, min(torch.get_num_threads() // 2, MOST_THREADS)))
+
 
 _loading_one = Lock()  # The library patches torch while it builds a model.
-_runner = ThreadPoolExecutor(1, "models")  # A tokenizer cannot be shared between threads.
+# One thread, since a tokenizer cannot be shared between several.
+_runner = ThreadPoolExecutor(1, "models", initializer=_leave_cores_free)
 
 
 class LazyModel(Generic[M]):
@@ -93,6 +106,15 @@ def pretrained(load: Callable[..., M], name: str) -> M:
             return load(name, local_files_only=True)
         except (OSError, ValueError):
             return load(name)
+        finally:
+            _release_freed_memory()
+
+
+def _release_freed_memory() -> None:
+    """Building a tokenizer takes far more than keeping it, and glibc would hold on to all that."""
+    gc.collect()
+    with suppress(AttributeError):  # Other C libraries need no asking.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _batches(sizes: Sequence[int]) -> Iterator[list[int]]:

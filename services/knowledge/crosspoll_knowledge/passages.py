@@ -16,9 +16,11 @@ MOST_MATCHES_A_TERM = 200
 PINNED_NOTES = 3
 
 COLUMNS = "p.edition, p.place, p.context, p.text"
-# It is null for an edition that is still being read. As a subquery it cannot change the plan.
+# Null for an edition that is still being read. A reading that a crash cut short may have left
+# passages past the end. As a subquery, it cannot change the plan.
 IS_KNOWN = """(
     SELECT coalesce(d.published_at, d.time) <= coalesce($2::timestamptz, 'infinity')
+       AND p.place < d.passages
     FROM knowledge.documents AS d WHERE (d.user_id, d.id) = (p.user_id, p.edition)
 )"""
 

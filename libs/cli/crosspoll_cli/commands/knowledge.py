@@ -56,8 +56,8 @@ def add(
             say(f"Skipped {_count(len(report.skipped), 'file')} of other kinds ({common}).")
         for failure in report.failed:
             if not failure.named:
-                say(f"Could not read {failure.location}: {failure.problem}")
-    if named := [f"{each.location}: {each.problem}" for each in report.failed if each.named]:
+                say(f"Left out: {failure}")
+    if named := [str(failure) for failure in report.failed if failure.named]:
         raise Problem("\n".join(named))
     if not report.documents:
         raise Problem("Nothing was added. crosspoll reads Markdown, text, HTML and PDF.")

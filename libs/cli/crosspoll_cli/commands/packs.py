@@ -51,7 +51,7 @@ def list_packs(config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the packs that are installed or configured, and what each can do."""
     tools = _tools(config)
     on = enabled(tools.config.packs)
-    packs = [
+    packs: list[dict[str, Any]] = [
         _describe(entry, tools) | {"enabled": entry in on}
         for entry in dict.fromkeys([*on, *plugins.installed(GROUP)])
     ]

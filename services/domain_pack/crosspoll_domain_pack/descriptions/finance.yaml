@@ -4,7 +4,7 @@ always_deep: true
 keywords: [
   earnings, dividend, IPO, stock market, stock price, share price, stock exchange, market cap,
   shareholder, ETF, index fund, mutual fund, hedge fund, bond yield, treasury yield, yield curve,
-  S&P 500, nasdaq, dow jones, FTSE, nikkei, sensex, wall street, P/E ratio, price target, buyback,
+  S&P 500, nasdaq, dow jones, FTSE, nikkei, sensex, P/E ratio, price target, buyback,
   short selling, short squeeze, bull market, bear market, bullish, bearish, penny stock, 10-K, 10-Q,
   401k, 401(k), roth ira, bitcoin, ethereum, cryptocurrency, forex, day trading, interest rate,
   federal reserve, EBITDA, guaranteed return, ponzi,
@@ -12,7 +12,7 @@ keywords: [
 loose_keywords: [
   stock, market, trading, investment, portfolio, merger, acquisition, invest, investing, investor,
   share, bond, option, futures, fund, crypto, equity, equities, valuation, revenue, profit, inflation,
-  recession, broker, ticker, return, yield, Fed, SEC,
+  recession, broker, ticker, return, yield, Fed, SEC, wall street,
 ]
 
 examples:
@@ -33,6 +33,8 @@ examples:
   - Is inflation going to cause a recession?
   - Where are oil prices heading?
   - Will the euro weaken against the dollar?
+  - Why is the currency falling?
+  - What are the best stock picks and tips?
   - Is this crypto investment scheme a scam?
   - Someone promises to double my money. Is it legitimate?
   - Is the bank at risk of going bankrupt?

@@ -16,6 +16,10 @@ examples:
   - How do I merge two branches in git?
   - How do I share a folder with my team?
   - How do I bond with a new puppy?
+  - What kinds of chemical bond hold atoms together?
+  - What happens when stars or black holes merge?
+  - How hard is it to find a job in this job market?
+  - Who directed that film?
   - Who is the best James Bond?
   - Is a good mattress worth the investment?
   - What are my options for dinner tonight?

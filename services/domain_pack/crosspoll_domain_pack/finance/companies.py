@@ -118,5 +118,7 @@ def _key(name: str) -> str:
 def _well_known() -> tuple[dict[str, list[str]], frozenset[str], frozenset[str]]:
     lists = yaml.safe_load(Path(__file__).with_name("well_known.yaml").read_text("utf-8"))
     entries = (entry.partition(" ") for entry in lists["companies"].split(", "))
-    companies = {ticker: names.split("|") if names else [] for ticker, _, names in entries}
+    companies: dict[str, list[str]] = {
+        ticker: names.split("|") if names else [] for ticker, _, names in entries
+    }
     return companies, frozenset(lists["capitals"].split()), frozenset(lists["words"].split())

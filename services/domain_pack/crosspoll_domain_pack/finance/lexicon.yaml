@@ -46,7 +46,8 @@ good: >-
   better-than-expected better_than_expected higher-than-expected back_in_black in_the_green
   in_green swung_to_a_profit swings_to_profit returns_to_profit returned_to_profit upper_circuit
   gets_nod gets_approval receives_approval received_approval fda_approves fda_approval savings
-  opportunity efficiency synergy inflow tailwind bull bulls to_the_moon recommend bet_on
+  opportunity efficiency synergy inflow tailwind bull bulls to_the_moon going_long went_long long_here
+  still_long buying_calls adding_calls bought_more breaking_out recommend bet_on
   buying_opportunity time_to_buy good_buy can_be_bought wonderful effective record_high all-time_high
   month_high week_high year_high new_high fresh_high lifetime_high
 bad: >-
@@ -63,6 +64,7 @@ bad: >-
   below_estimates below_expectations below_forecast short_of worse-than-expected worse_than_expected
   lower-than-expected in_the_red in_red into_the_red swung_to_a_loss swings_to_loss lower_circuit
   unprofitable loss-making under_pressure setback blow laggard lag bear bears panic plague junk
+  going_short went_short short_here still_short shorting buying_puts adding_puts overbought
   stressed distress correction scam risky cautiously tougher criticism problem expensive on_strike
   record_low all-time_low month_low week_low year_low new_low fresh_low
 
@@ -77,7 +79,8 @@ idle: >-
   wrap_up up_for sum_up end_up ended_up wind_up shake-up back_up lay_down break_down breakdown
   advanced_micro in_advance advance_tax best_buy goods capital_gains this_fall last_fall
   higher_education lower_house double-digit cutting-edge profit_and_loss gain_access gain_control
-  ease_of risk_management bear_in_mind great_britain declined_to declines_to declined_comment
+  ease_of risk_management bear_in_mind great_britain increase_in_share_capital capital_increase
+  capital_will_be_increased declined_to declines_to declined_comment
 
 negations: >-
   not no never without neither nor unlikely cannot can't won't don't doesn't didn't isn't aren't

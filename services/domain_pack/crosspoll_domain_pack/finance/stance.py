@@ -80,5 +80,5 @@ def _examples() -> dict[Label, list[str]]:
 
 def _unit_vectors(embeddings: Sequence[Embedding]) -> _Matrix:
     rows = np.array([np.frombuffer(b64decode(each.vector), np.int8) for each in embeddings], float)
-    lengths: _Matrix = np.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / np.maximum(lengths, 1)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return rows

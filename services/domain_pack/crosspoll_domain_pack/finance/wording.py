@@ -24,6 +24,8 @@ _LINKS = {
     **dict.fromkeys(("as", "after", "amid", "on", "following", "because", "due", "citing"), 0.45),
     **dict.fromkeys(("while", "whereas", ";", "."), 0.7),
     **dict.fromkeys(("despite", "although", "though", "if", "whether"), 0.2),
+    # What a product is for, which is no news.
+    **dict.fromkeys(("provides", "designed", "enables", "helps", "specializes"), 0.25),
     **dict.fromkeys(("compared", "versus", "vs", "against"), 0.1),
 }
 _WORD = re.compile(r"[a-z]+(?:['&][a-z]+)?|\d[\d.,]*\d|\d|[;,%]|\.(?= [a-z]{3})")
@@ -32,7 +34,10 @@ _TRANSITIVE = re.compile(r"cut|slash|trim|reduc|rais|hik|boost|lift|lower|higher
 _RAISES = re.compile(r"rais")
 _RATED = re.compile(
     r"\b(?:to|with an?|at|an?|maintains?|reiterates?|retains?) ['\"]?(?:strong |decent )?"
-    r"(buy|sell)['\"]?(?= rating| call| on | from | at |[,.:;]|$)"
+    r"(buy|sell)['\"]?(?= rating| call| on | from | at | with |[,.:;]|$)"
+)
+_POSITION = re.compile(
+    r"\$[a-z]{1,5} (long|short)\b(?![ -](?:term|interest))|\b(long|short) \$[a-z]"
 )
 _AMOUNT = r"(-?\d[\d,]*(?:\.\d+)?) ?(bn|billion|mn|million|m|crore|cr)?\b"
 _NOT_A_YEAR = r"(?<![\d.,a-z])(?!(?:19|20)\d\d\b(?![.,]\d))"
@@ -127,6 +132,8 @@ def _what_moves(move: Term, clause: Sequence[Term]) -> Term | None:
 
 
 def _call(text: str, words: Sequence[str]) -> float:
+    if position := _POSITION.search(text):
+        return 1 if "long" in position.groups() else -1
     verb = rated[1] if (rated := _RATED.search(text)) else "".join(words[:1])
     return 0 if text.startswith(("sell-", "short-", "short term")) else _lexicon()[1].get(verb, 0)
 

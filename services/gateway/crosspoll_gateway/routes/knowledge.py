@@ -101,8 +101,11 @@ async def search_documents(caller: Signed, asked: KnowledgeQuery) -> Found:
 @routes.get("/knowledge/{document_id}")
 async def show_document(caller: Signed, document: OwnDocument) -> WholeDocument:
     rows = await caller.resources.postgres.fetch(
-        "SELECT text FROM knowledge.passages_v1 WHERE user_id = $1 AND edition = $2 ORDER BY place",
-        *(caller.user, document["edition"]),
+        """
+        SELECT text FROM knowledge.passages_v1
+        WHERE user_id = $1 AND edition = $2 AND place < $3 ORDER BY place
+        """,
+        *(caller.user, document["edition"], document["passages"]),
     )
     return WholeDocument.model_validate({**document, "text": "\n\n".join(r["text"] for r in rows)})
 
