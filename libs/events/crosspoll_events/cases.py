@@ -62,7 +62,7 @@ class QuestionAsked(OfCase, Event):
 
 
 class BriefTopic(Model):
-    """A card's "Yes, prepare". All of it is private."""
+    """A card's "Yes, prepare"."""
 
     card_id: str
     title: str
@@ -71,6 +71,8 @@ class BriefTopic(Model):
     """The meeting's `series:ID`, and a `person:` for each guest's address and name."""
     held: tuple[Evidence, ...] = ()
     """What came with the card."""
+    public: bool = False
+    """Its query may go outside as a typed question would. Otherwise all of it is private."""
     local_only: bool = False
     report_to: str = ""
     """The paired channel where the answer is likely to have come from."""

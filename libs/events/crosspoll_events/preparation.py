@@ -16,6 +16,8 @@ class Homework(Model):
     query: str = ""
     about: tuple[str, ...] = ()
     held: tuple[Evidence, ...] = ()
+    public: bool = False
+    """Its query is about the world, and quotes nothing of the person's."""
 
 
 class NoteOffer(Model):

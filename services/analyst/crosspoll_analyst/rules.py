@@ -95,7 +95,10 @@ def _open(
         reason = f"{MOST_OPEN} cases are open, which is the limit. Wait for one to be answered."
         return CaseRefused(case_id=case_id, inquiry=inquiry, reason=reason)
     research = state.settings.research
-    may_leave = research.share_private and not brief.local_only if brief else not inquiry.private
+    if brief:
+        may_leave = (brief.public or research.share_private) and not brief.local_only
+    else:
+        may_leave = not inquiry.private
     return CaseOpened(
         case_id=case_id,
         inquiry=inquiry,

@@ -72,6 +72,7 @@ def _topic(whole: Prediction, parts: tuple[Prediction, ...], report_to: str) -> 
         query=one_line(query or whole.prediction)[:LONGEST_QUERY],
         about=tuple(dict.fromkeys(tag for _, work in offers for tag in work.about))[:MOST_TAGS],
         held=tuple(sorted(held, key=lambda each: each.kind != "note"))[:MOST_HELD],
+        public=bool(query) and all(work.public for _, work in offers if work.query),
         # A part that only brings evidence gives nothing away in the title or the query.
         local_only=whole.local_only or any(part.local_only for part, work in offers if work.query),
         report_to=report_to,

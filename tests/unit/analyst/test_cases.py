@@ -95,6 +95,7 @@ def test_too_many_questions_are_refused_but_a_brief_goes_first():
         (asked(private=True), "on", False),
         (brief(), "off", False),
         (brief(), "on", True),
+        (brief(public=True), "off", True),
         (brief(local_only=True), "on", False),
     ],
 )

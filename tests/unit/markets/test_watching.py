@@ -86,7 +86,8 @@ def test_a_large_move_is_one_card_that_offers_a_brief():
     [card] = investor.cards
     assert card.delivered_at == june(2, 21)
     assert card.action.type == "prepare"
-    assert card.action.payload == {"query": "Why did the share price of $EXMP fall on 2 June 2026?"}
+    query = "Why did the share price of $EXMP fall on 2 June 2026?"
+    assert card.action.payload == {"query": query, "homework": {"query": query, "public": True}}
 
 
 def test_a_price_is_read_once_a_session_and_not_on_weekends_or_holidays():

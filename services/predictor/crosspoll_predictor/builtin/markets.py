@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.markets import day_text, price_text
 from crosspoll_events.predictions import Action
+from crosspoll_events.preparation import Homework
 from crosspoll_events.settings import Settings
 from crosspoll_predictor.candidates import Candidate
 
@@ -16,6 +17,7 @@ def large_move(frame: ContextFrame, _: Settings) -> Iterator[Candidate]:
         prices = f"from {price_text(quote.previous_close)} to {price_text(quote.price)}"
         caveat = " That may be a share split." if move.may_be_split else ""
         query = f"Why did the share price of ${quote.ticker} {go} on {day_text(quote.day)}?"
+        homework = Homework(query=query, public=True).model_dump(mode="json", exclude_defaults=True)
         yield Candidate(
             key=f"{quote.ticker}:{quote.day}",
             topic=f"ticker:{quote.ticker}",
@@ -26,7 +28,7 @@ def large_move(frame: ContextFrame, _: Settings) -> Iterator[Candidate]:
                 f"{quote.ticker} {went} {size} on {quote.day:%A}, {prices}.{caveat} "
                 "Want a brief on why?"
             ),
-            action=Action(type="prepare", payload={"query": query}),
+            action=Action(type="prepare", payload={"query": query, "homework": homework}),
             reasoning=(
                 f"{quote.ticker} is on your watchlist, and Alpha Vantage's quote for "
                 f"{day_text(quote.day)} moved by at least your finance.large_move_percent."
