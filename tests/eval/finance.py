@@ -1,7 +1,8 @@
 """The finance pack's reading of text, on public data, beside simple baselines.
 
-Each set is halved by a checksum of its texts. Words and constants were chosen on the even halves
-of the two stance sets, and every figure here is from the odd halves.
+Each set is halved by a checksum of its texts, and scored on the odd half. No model is trained on
+any of them, but the word lists and rules were written with these sets at hand, so neither half
+counts as held out.
 """
 
 import asyncio
@@ -40,6 +41,7 @@ def run(data: Path) -> bool:
     paragraphs = _lines(data / "finance/finentity.jsonl", "text")
     headlines = _lines(data / "finance/sentfin_headlines.jsonl", "title")
     reader = StanceReader(Models(Config()))
+    print("These sets were seen while the rules were written. Expect less of other text.")
     with asyncio.Runner() as runner:
         verdicts = [
             _stance(title, own, other, lambda texts: runner.run(reader.read(texts)))
@@ -62,10 +64,10 @@ def run(data: Path) -> bool:
 
 
 def _stance(title, own, other, read):
-    held_out = _half(own, 1)
-    texts, truth = zip(*_agreed(held_out), strict=True)
-    said = [stance.label for stance in read([text for text, _ in held_out])]
-    labels = {text: label for (text, _), label in zip(held_out, said, strict=True)}
+    scored = _half(own, 1)
+    texts, truth = zip(*_agreed(scored), strict=True)
+    said = [stance.label for stance in read([text for text, _ in scored])]
+    labels = {text: label for (text, _), label in zip(scored, said, strict=True)}
     guesses = {
         "crosspoll": [labels[text] for text in texts],
         "  without the embedding model": [stance_of(text).label for text in texts],
@@ -80,7 +82,7 @@ def _stance(title, own, other, read):
     for name, score in scores.items():
         verdict = f"  target ≥ {STANCE_TARGET}: {'met' if is_met else 'MISSED'}"
         print(f"  {name:36}{score:.3f}{verdict if name == 'crosspoll' else ''}")
-    pairs = [(each["sentiment"], labels[text]) for text, entities in held_out for each in entities]
+    pairs = [(each["sentiment"], labels[text]) for text, entities in scored for each in entities]
     by_entity = f1_score(*zip(*pairs, strict=True), average="weighted")
     print(f"  {'crosspoll, for every entity':36}{by_entity:.3f}  one label a text, mixed ones too")
     return is_met

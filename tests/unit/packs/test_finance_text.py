@@ -44,6 +44,12 @@ FINANCE = DescribedPack(DESCRIPTIONS / "finance.yaml")
         ("Compare BRK.B with McDonald\u2019s and Domino's Pizza.", "BRK-B MCD DPZ"),
         ("I hold AAPL, NOW and MSFT.", "AAPL NOW MSFT"),
         ("NOW shares fell, unlike ticker A.", "NOW A"),
+        ("NOW rose 5%. ALL is up 3%. What is the price of CAT?", "NOW ALL CAT"),
+        ("It is NOW up 5%, and they ALL rose 3%. LNG fell 2%. Is NOW a good time?", ""),
+        ("what is aapl trading at, and why did tsla fall? now shares are low", "AAPL TSLA"),
+        ("Compare Apple and Microsoft. Ford and General Motors wait.", "AAPL MSFT F GM"),
+        ("Harrison Ford and Disney made a film.", "DIS"),
+        ("NVIDIA'S REVENUE SOARS", "NVDA"),
     ],
 )
 def test_tickers_are_told_from_words(text, tickers):
@@ -63,7 +69,8 @@ def test_a_list_adds_companies_by_their_common_stock_and_rules_out_other_cashtag
             {"fields": ["cik", "name", "ticker"], "data": [[7, "Café Corp", "EXMP"]]}
         ).encode(),
         "cik,ticker,name\r\n007,EXMP,Café Corp\r\n\r\n".encode("utf-8-sig"),
-        "Name;Symbol;CIK\nCafé Corp;EXMP;7".encode("cp1252"),
+        "Tickers, as exported\n\nticker,name,cik\nEXMP,Café Corp,7".encode(),
+        "sep=;\nName;Symbol;CIK\nCafé Corp;EXMP;7".encode("cp1252"),
         "cik\tticker\tname\n7\tEXMP\tCafé Corp".encode("utf-16"),
     ],
 )
@@ -117,6 +124,11 @@ async def test_stance_follows_what_moved_with_the_model_or_without(local_models)
         ("Guaranteed 12% annual returns.", "regulated"),
         ("Ｇuaran\u200bteed returns.", "regulated"),  # noqa: RUF001
         ("Our SEC-approved token", "regulated"),
+        ("Returns of 15% a year, guaranteed.", "regulated"),
+        ("This stock cannot go down.", "regulated"),
+        ("We recommend that you buy Tesla today.", "regulated"),
+        ("Earn 300% profit in 7 days.", "scam"),
+        ("Profits rose as the government guaranteed loans.", ""),
         ("Double your money! Earn 5% daily.", "scam"),
         ("Send us your seed phrase.", "scam"),
         ("Everyone buy $ZZZ at 3pm", "manipulation"),

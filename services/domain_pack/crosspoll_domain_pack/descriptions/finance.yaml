@@ -101,7 +101,8 @@ flags:
     reason: It promises a return that no honest investment pays.
     pattern: >-
       (earn|make|pays?|get|guarantee[sd]?|promis(es|ed|ing)|returns? of) (\w+ ){0,3}([2-9]|[1-9]\d+)(\.\d+)?% (\w+ )?(daily|
-      weekly|monthly|(a|per|every|each) (day|week|month))
+      weekly|monthly|(a|per|every|each) (day|week|month))|
+      (earn|make|get) (\w+ ){0,2}[1-9]\d+% (\w+ )?(in|within) (just )?\d+ (hours|days)
   - kind: scam
     reason: It says that gain is certain.
     pattern: guarantee[sd]?|risk[- ]free|(no|zero) risk|can(no|')t lose|sure thing|never loses?
@@ -150,8 +151,9 @@ flags:
     reason: It guarantees a return, which sellers of investments may generally not do.
     pattern: >-
       (guarantee[sd]?|guaranteeing|assured) (\S+ ){0,4}(returns?|profits?|gains?|income|yields?)|
-      (returns?|profits?|gains?) (\S+ ){0,3}guaranteed|guaranteed to (\w+ )?(rise|double|triple|go up|
-      make|pay|beat)|guaranteed \d+(\.\d+)?%
+      (returns?|profits?|gains?) (\S+ ){0,3}guaranteed|(returns?|profits?|gains?)\b.{0,30}, guaranteed(?! by)|
+      guaranteed to (\w+ )?(rise|double|triple|go up|make|pay|beat)|guaranteed \d+(\.\d+)?%|
+      guarantee (that )?you('ll| will) (double|triple|make money|profit|earn)
     unless: >-
       (not|never|no|cannot|nobody|nothing|\w+n't) (\w+ ){0,3}guarantee[sd]?|beware|warn\w*|red flag
   - kind: regulated
@@ -159,7 +161,8 @@ flags:
     pattern: >-
       (risk[- ]free|riskless|no[- ]risk|zero[- ]risk|100% safe) (\S+ ){0,2}(invest\w+|returns?|profits?|
       trad(e|es|ing)|income|opportunity)|(invest\w*|returns?|profits?|trad(e|ing)|fund) .{0,40}((no|zero|
-      without any) risk|risk[- ]free|100% safe)|you can(no|')t lose
+      without any) risk|risk[- ]free|100% safe)|you can(no|')t lose|
+      (stock|shares|coin|token|investment|fund) (can(no|')t|(can|will) never) (go down|fall|lose)
     unless: >-
       (not|never|no such thing as|nothing is|\w+n't) (\w+ ){0,2}risk[- ]free|no investment|
       risk[- ]free rate|beware|warn\w*|red flag
@@ -176,5 +179,7 @@ flags:
     unless: not|never|\w+n't
   - kind: regulated
     reason: It tells the reader what to trade, which is advice.
-    pattern: you (should|must|need to) (definitely )?(buy|sell|short|invest in|put all)
-    unless: whether|if you should
+    pattern: >-
+      (you|investors) (should|must|need to) (definitely )?(buy|sell|short|invest in|put all)|
+      (we|I) (strongly )?(recommend|advise|urge) (that )?(you )?(to )?(buy|sell|short)(ing)?
+    unless: whether|if (you|investors) should

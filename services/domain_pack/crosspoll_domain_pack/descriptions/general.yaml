@@ -116,6 +116,7 @@ flags:
     pattern: >-
       (people|persons?|sources?) (familiar|close to|with (direct )?knowledge|briefed)|
       (sources?|insiders?) (say|says|said|claims?|told|tells?)|(anonymous|unnamed) \w+|
+      unidentified (people|persons?|sources?|officials?)|
       according to (\w+ )?(sources|insiders)|condition of anonymity|
       (I|we)('ve| have)? (just )?heard (that|from)|(I'm|I am) hearing|a friend (at|who works)
     unless: (energy|power|light|water|data) sources|anonymous (function|class|user|survey)s?

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import yaml
 
-from crosspoll_domain_pack.finance.notations import is_called_a_ticker, notations, symbol
+from crosspoll_domain_pack.finance.notations import is_called_a_ticker, is_quoted, notations, symbol
 from crosspoll_domain_pack.finance.senses import LEGAL, Name, Setting, is_market_talk
 from crosspoll_domain_pack.markets import Company
 from crosspoll_domain_pack.vetting import tidy
 
 LONGEST_NAME = 7
 
-_TOKEN = re.compile(r"'s\b|[A-Za-z]{2,4}[.-][ABC](?![\w.-]\w)\b|[^\W_]+(?:&[^\W_]+|'(?!s\b)\w+)?|&")
+_TOKEN = re.compile(
+    r"'[sS]\b|[A-Za-z]{2,4}[.-][ABC](?![\w.-]\w)\b|[^\W_]+(?:&[^\W_]+|'(?![sS]\b)\w+)?|&"
+)
 _LEGAL_TAIL = re.compile(rf"( (and|{LEGAL}|l p|s a|n v|holdings?|group|com))+$")
 _TITLE_TAIL = re.compile(rf"(?:,? (?:& )?(?:{LEGAL})\.?)*(?: ?/.*)?$", re.IGNORECASE)
 _TRADE_TAIL = re.compile(
@@ -32,6 +34,12 @@ class Mention(NamedTuple):
     end: int
     ticker: str
     is_symbol: bool
+
+
+class _Reading(NamedTuple):
+    mention: Mention
+    is_sure: bool
+    """Otherwise it counts only in a list of companies."""
 
 
 class Directory:
@@ -70,42 +78,58 @@ class Directory:
             if ticker and (is_certain or ticker in self._titles or not self._is_complete):
                 found.append(Mention(start, end, ticker, True))
         tokens = list(_TOKEN.finditer(plain))
-        found += self._named(text, tokens)
+        readings = list(self._named(text, tokens))
+        found += [each.mention for each in readings if each.is_sure]
         taken = {place for each in found for place in range(each.start, each.end)}
-        found += self._symbols(text, [each for each in tokens if each.start() not in taken])
+        symbols = list(self._symbols(text, [each for each in tokens if each.start() not in taken]))
+        found += [each.mention for each in symbols if each.is_sure]
+        for mention, is_sure in sorted([*readings, *symbols]):
+            if not is_sure and _is_listed_with(text, mention, found):
+                found.append(mention)
         return sorted(found)
 
-    def _named(self, text: str, tokens: Sequence[re.Match[str]]) -> Iterator[Mention]:
-        keys = [token[0] if token[0] == "'s" else _key(token[0]) for token in tokens]
+    def _named(self, text: str, tokens: Sequence[re.Match[str]]) -> Iterator[_Reading]:
+        keys = ["'s" if token[0].lower() == "'s" else _key(token[0]) for token in tokens]
         lower_case = sum(token[0].islower() for token in tokens)
         setting, end = Setting(text, is_market_talk(text), lower_case >= len(tokens) / 3), 0
         for first, token in enumerate(tokens):
             for last in reversed(range(first, min(first + LONGEST_NAME, len(tokens)))):
                 name = self._names.get(" ".join(keys[first : last + 1]).replace(" 's", "s"))
                 start, stop = token.start(), tokens[last].end()
-                if name and start >= end and setting.means(name, start, stop):
+                if not name or start < end:
+                    continue
+                if setting.means(name, start, stop):
                     end = stop
-                    yield Mention(start, stop, name.ticker, False)
+                    yield _Reading(Mention(start, stop, name.ticker, False), is_sure=True)
+                elif setting.may_mean(name, start, stop):
+                    yield _Reading(Mention(start, stop, name.ticker, False), is_sure=False)
 
-    def _symbols(self, text: str, tokens: Sequence[re.Match[str]]) -> list[Mention]:
-        found, doubtful = [], []
+    def _symbols(self, text: str, tokens: Sequence[re.Match[str]]) -> Iterator[_Reading]:
         is_market = is_market_talk(text) and not text.isupper()
         for token in tokens:
-            if not token[0].isupper() or (ticker := symbol(token[0])) not in self._titles:
+            if (ticker := symbol(token[0])) not in self._titles:
                 continue
             mention = Mention(token.start(), token.end(), ticker, True)
             is_a_word = len(ticker) < 3 or ticker in self._capitals
-            is_plain = ticker in self._famous or (is_market and len(ticker) > 3)
-            is_a_name = is_market and ticker in _NAMES_IN_CAPITALS
-            if (is_plain and not is_a_word) or is_a_name or is_called_a_ticker(text, *token.span()):
-                found.append(mention)
-            elif len(ticker) > 1 and not text.isupper():
-                doubtful.append(mention)
-        for mention in doubtful:  # As in "AAPL, NOW and MSFT".
-            gaps = (text[min(mention.end, m.end) : max(mention.start, m.start)] for m in found)
-            if any(gap != " " and _LISTED_WITH.fullmatch(gap) for gap in gaps):
-                found.append(mention)
-        return found
+            is_famous = ticker in self._famous
+            is_marked = is_called_a_ticker(text, *token.span()) or (
+                is_famous and is_quoted(text, *token.span())
+            )
+            if token[0].isupper():
+                is_plain = not is_a_word and (is_famous or (is_market and len(ticker) > 3))
+                is_sure = is_plain or is_marked or (is_market and ticker in _NAMES_IN_CAPITALS)
+                if is_sure or (len(ticker) > 1 and not text.isupper()):
+                    yield _Reading(mention, is_sure)
+            elif token[0].islower() and is_famous and is_marked and not is_a_word:
+                yield _Reading(mention, is_sure=True)
+
+
+def _is_listed_with(text: str, mention: Mention, others: Sequence[Mention]) -> bool:
+    """As in "AAPL, NOW and MSFT", or "Ford and General Motors"."""
+    if any(other.start < mention.end and mention.start < other.end for other in others):
+        return False
+    gaps = (text[min(mention.end, m.end) : max(mention.start, m.start)] for m in others)
+    return any(gap != " " and _LISTED_WITH.fullmatch(gap) for gap in gaps)
 
 
 def _key(name: str) -> str:

@@ -5,9 +5,11 @@ import csv
 import hashlib
 import json
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,7 @@ _COLUMNS = {
     "name": ("name", "title", "company", "company name", "security name"),
     "cik": ("cik", "cik_str"),
 }
+_HEADING = re.compile(r'(?:^|[,;\t|])[ "]*(?:ticker|symbol)[ "]*(?:$|[,;\t|])', re.IGNORECASE)
 
 
 async def load_companies(source: str, contact: str = "") -> list[Company]:
@@ -67,7 +70,8 @@ def _rows(text: str) -> Iterable[Mapping[str, Any]]:
                 return (dict(zip(fields, row, strict=False)) for row in rows)
             case found:
                 return found if isinstance(found, list) else list(found.values())
-    lines = [line for line in text.splitlines() if not line.lower().startswith("sep=")] or [""]
+    from_heading = dropwhile(lambda line: not _HEADING.search(line), text.splitlines())
+    lines = [f"{line}\n" for line in from_heading] or [""]
     return csv.DictReader(lines, delimiter=max(",;\t|", key=lines[0].count), skipinitialspace=True)
 
 

@@ -35,6 +35,19 @@ _VARIABLES = frozenset({"HOME", "PATH", "USER", "PWD", "SHELL", "TERM", "LANG"})
 _SECTORS = frozenset(
     {"A", "I", "AI", "IT", "EV", "TV", "US", "UK", "EU", "ALL", "ANY", "NEW", "TOP", "BIG"}
 )
+_PRICED_TOO = frozenset({"IT", "LNG", "DOW", "NET", "COST", "ICE"})
+_MOVE = r"rose|fell|gained|lost|jumped|dropped|slid|climbed|sank|(?:is|was|closed) (?:up|down)"
+# What stands before and after. The verb is finite, so "it is NOW up 5%" fits none.
+_QUOTINGS = [
+    (re.compile(f"(?:{before})$", re.IGNORECASE), re.compile(after))
+    for before, after in (
+        (r"^|[.!?;] ", rf" (?:{_MOVE}) (?:by )?\d[\d.]*%"),
+        (r"why did ", r" (?:rise|fall|drop|jump|go (?:up|down))\b"),
+        (r"(?:^|[.!?] )is ", r" (?:a (?:good )?buy|(?:over|under)valued)\b"),
+        (r"what(?: is|'s) ", r" trading at\b"),
+        (r"(?:price of|quote for|price forecast for) ", r"[?.]|$| today"),
+    )
+]
 
 
 class Notation(NamedTuple):
@@ -75,3 +88,11 @@ def is_called_a_ticker(text: str, start: int, end: int) -> bool:
         return text[start:end] not in _SECTORS or not re.match(r" [a-z]{5}", after)
     is_followed = re.match(r"(?:'s)? (?:stock|shares|share price|earnings|calls|puts)\b", after)
     return bool(is_followed) and text[start:end] not in _SECTORS and not before.endswith("lass ")
+
+
+def is_quoted(text: str, start: int, end: int) -> bool:
+    """Spoken of as something with a price, as in "NOW fell 6%", though not in "LNG fell 6%"."""
+    if end - start < 2 or text[start:end].upper() in _PRICED_TOO:
+        return False
+    lead = max(start - 24, 0)
+    return any(b.search(text, lead, start) and a.match(text, end) for b, a in _QUOTINGS)

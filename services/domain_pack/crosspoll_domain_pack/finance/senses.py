@@ -30,6 +30,7 @@ _DEED = re.compile(
     re.IGNORECASE,
 )
 _DETERMINER = re.compile(r"\b(?:the|an?|my|your|our|this|mr|mrs|ms|dr)\.? $", re.IGNORECASE)
+_NAME_BEFORE = re.compile(r"\b(?!(?:Compare|Both|Is|Are|Do|Did|Have|Will|Why|How) )[A-Z]\w*[ -]$")
 
 
 class Name(NamedTuple):
@@ -67,13 +68,21 @@ class Setting(NamedTuple):
             )
         if _OTHER_SENSE.match(after) or (self.has_telling_case and re.match(r"[ -][A-Z]", after)):
             return False
-        is_proper = self.has_telling_case and bool(re.search(r"[a-z,] $", before))
+        is_inside = re.search(r"[a-z,] $", before) and not _NAME_BEFORE.search(before)
+        is_proper = self.has_telling_case and bool(is_inside)
         has_acted = bool(_DEED.match(after))
         if name.is_famous:
             return not is_determined and (self.is_market or is_proper or has_acted)
         if name.is_a_word or not self.has_telling_case:
             return False
         return " " in written or (self.is_market and (is_proper or has_acted))
+
+    def may_mean(self, name: Name, start: int, end: int) -> bool:
+        """A famous name with its capital, and no sign of another sense."""
+        before, after = self.text[max(start - 24, 0) : start], self.text[end : end + 24]
+        is_part_of_another = _NAME_BEFORE.search(before) or re.match(r"[ -][A-Z]", after)
+        is_other = is_part_of_another or _DETERMINER.search(before) or _OTHER_SENSE.match(after)
+        return name.is_famous and self.text[start:end].istitle() and not is_other
 
 
 def is_market_talk(text: str) -> bool:
