@@ -48,6 +48,7 @@ COMMANDS = {
     "Teach": {
         "accuracy": ("accuracy", "Show how right the cards have been, and what was adjusted."),
         "intel": ("intel", "Your tastes, workflows and trust: see them, and use them in a plugin."),
+        "learning": ("learning", "See and steer what is learned while you are away."),
         "export": ("exporting", "Write your answers as preference data."),
         "twin": ("twin", "Train your twin on your answers, serve it, or roll it back."),
     },

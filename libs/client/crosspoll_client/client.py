@@ -10,9 +10,12 @@ from crosspoll_client.cases import CasesApi
 from crosspoll_client.catching_up import Revisions
 from crosspoll_client.channels import ChannelsApi
 from crosspoll_client.devices import DevicesApi
+from crosspoll_client.experience import ExperienceApi
 from crosspoll_client.intel import IntelApi
+from crosspoll_client.interests import InterestsApi
 from crosspoll_client.knowledge import KnowledgeApi
 from crosspoll_client.learned import KnownPlace, ModelStatus, PlaceNaming, Routines
+from crosspoll_client.learning import LearningApi
 from crosspoll_client.markets import MarketsApi
 from crosspoll_client.models import (
     Arrival,
@@ -27,9 +30,11 @@ from crosspoll_client.models import (
 )
 from crosspoll_client.observations import History, Imported, Observation
 from crosspoll_client.people import PeopleApi
+from crosspoll_client.prompts import PromptsApi
 from crosspoll_client.refinement import RefinementApi
 from crosspoll_client.simulations import SimulationsApi
 from crosspoll_client.transport import Unreachable, json_lines, segment
+from crosspoll_client.trust import TrustApi
 from crosspoll_events.cards import Answer, Delivery, RejectionReason
 from crosspoll_events.twin import ModelHealth, ModelsHealth
 
@@ -42,12 +47,17 @@ class Client(
     CasesApi,
     ChannelsApi,
     DevicesApi,
+    ExperienceApi,
     IntelApi,
+    InterestsApi,
     KnowledgeApi,
+    LearningApi,
     MarketsApi,
     PeopleApi,
+    PromptsApi,
     RefinementApi,
     SimulationsApi,
+    TrustApi,
 ):
     def me(self) -> Identity:
         return Identity.model_validate(self.call("GET", "/me"))

@@ -21,6 +21,7 @@ SERVICES = (
     "analyst",
     "knowledge",
     "domain_pack",
+    "learning_scheduler",
     "gateway",
 )
 """Each is the package `crosspoll_<name>`, whose `wiring.service` builds it."""

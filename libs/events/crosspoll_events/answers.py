@@ -18,6 +18,10 @@ class Route(Model):
     complexity: Literal["simple", "medium", "complex"]
     execution_mode: Mode
     reasons: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    """The ids of those that had a say."""
+    preferred_sites: tuple[str, ...] = ()
+    """Research reads them first, and ranks them a little higher."""
 
 
 class Plan(Model):

@@ -10,6 +10,7 @@ from crosspoll_events.evidence import Evidence, FailedSource
 from crosspoll_events.model import Model
 from crosspoll_events.packs import Entity, Flag
 from crosspoll_events.spending import ModelAttempt
+from crosspoll_events.trust import SiteVerdict
 
 Agent = Literal["switchboard", "research", "planner", "verifier", "synthesizer"]
 Step = Literal["switchboard", "research", "planner", "verifier", "synthesizer", "citations"]
@@ -184,6 +185,7 @@ class CitationsChecked(StepResult, Event):
     retention = Retention.FEEDBACK
 
     answer: CitedAnswer
+    verdicts: tuple[SiteVerdict, ...] = ()
 
 
 STEP_OF: dict[type[Event], Step] = {

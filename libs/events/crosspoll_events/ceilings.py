@@ -11,6 +11,8 @@ from crosspoll_events.settings_text import BadSetting, describe, resolve
 
 AT_MOST = (
     "collection.conversation_lookback",
+    "learning.max_cpu_percent",
+    "learning.store_mb",
     "prediction.max_predictions_per_run",
     "research.simulation_rounds",
     "retention.context_frames_days",
@@ -31,6 +33,9 @@ AT_LEAST = (
     "collection.calendar_sync_interval_sec",
     "collection.location_interval_sec",
     "collection.weather_interval_sec",
+    "learning.ingestion_hours",
+    "learning.min_battery_percent",
+    "learning.prompts_hours",
     "prediction.auto_execute_confidence",
     "prediction.min_confidence",
     "prediction.model_interval_min",

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from crosspoll_events.model import Model
+from crosspoll_events.trust import Trust
 
 RANK_SUBJECT = "crosspoll.lookups.rank"
 ENTAIL_SUBJECT = "crosspoll.lookups.entail"
@@ -23,7 +24,7 @@ class Evidence(Model):
     url: str = ""
     text: str
     publisher: str = ""
-    """The site's name, such as `example.com`. The person's own have none."""
+    """The site's name, such as `example.com`. Of the person's own, only a page has one."""
     document_id: str = ""
     """If it is from the knowledge store."""
     published_at: AwareDatetime | None = None
@@ -38,6 +39,21 @@ class Evidence(Model):
     """From 0 to 1, by the reranker."""
     credibility: float | None = None
     """From 0 to 1, if a pack knows the publisher."""
+    trust: Trust = Trust()
+    """Its site's record with this person."""
+    freshness: float | None = None
+    """From 0 to 1, if it can go out of date."""
+    stale: bool = False
+    preferred: bool = False
+    """A skill has found its site useful for questions like this one."""
+
+    @property
+    def worth(self) -> float:
+        """What it is ranked by. Relevance leads: the rest decide among passages that answer."""
+        fresh = 1 if self.freshness is None else (1 + self.freshness) / 2
+        return (
+            self.relevance * (0.5 + self.trust.in_effect) * fresh * (1.2 if self.preferred else 1)
+        )
 
     @property
     def is_own(self) -> bool:

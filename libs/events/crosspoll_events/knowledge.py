@@ -11,7 +11,9 @@ from pydantic import AwareDatetime
 from crosspoll_events.embeddings import Embedding
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
+from crosspoll_events.packs import GENERAL
 
+HOLDINGS_SUBJECT = "crosspoll.lookups.holdings"
 ORIGINALS = "original-"
 """With an edition after it, the kind under which a file waits in the object store to be read."""
 
@@ -48,6 +50,21 @@ class NoteKept(Event):
         return part_for(self.document_id)
 
 
+class Summary(Model):
+    """What ingestion kept of a page, in the page's own sentences."""
+
+    title: str
+    text: str
+    kind: Literal["web", "news"]
+    """News ages from when it was published, and is never read again. A page ages from when it was
+    last read."""
+    pack: str = GENERAL
+    """It sets the half-life."""
+    topic: str = ""
+    page_digest: str
+    """Of the whole page's text, which tells whether a later reading finds anything new."""
+
+
 class DocumentOffered(OfEdition, Event):
     """A file or a page is to be read. It takes the place of an offer that is still waiting."""
 
@@ -64,6 +81,8 @@ class DocumentOffered(OfEdition, Event):
     local_only: bool = False
     trusted: bool = False
     """An operator offered it, so it may be on a private network."""
+    summary: Summary | None = None
+    """It makes this a learned document, and nothing is fetched."""
 
 
 class DocumentPassage(Model):
@@ -156,3 +175,36 @@ class EditionDiscarded(Event):
     @property
     def deletes(self) -> tuple[str, ...]:
         return (part_for(self.edition),)
+
+
+class DocumentConfirmed(OfEdition, Event):
+    """A learned page was read again and had not changed, so it is fresh."""
+
+    retention = Retention.FOREVER
+
+
+class HoldingsWanted(Model):
+    user: str
+    urls: tuple[str, ...] = ()
+    page_digests: tuple[str, ...] = ()
+    stalest: int = 0
+    """How many of the learned pages that are due to be read again."""
+
+
+class Holding(Model):
+    document_id: str
+    edition: str
+    origin: DocumentOrigin
+    url: str
+    title: str
+    page_digest: str = ""
+    pack: str = GENERAL
+    topic: str = ""
+    freshness: float | None = None
+
+
+class Holdings(Model):
+    held: tuple[Holding, ...] = ()
+    """Those with one of the URLs or the digests."""
+    stale: tuple[Holding, ...] = ()
+    """The stalest first."""

@@ -16,6 +16,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=10_000)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 Minutes = Annotated[int, Field(ge=1, le=1_440)]
+Hours = Annotated[int, Field(ge=1, le=8_760)]
+Percent = Annotated[int, Field(ge=0, le=100)]
 Days = Annotated[int, Field(ge=1, le=36_500)]
 MicroUsd = Annotated[int, Field(ge=0, le=10**12)]
 OutsideService = Literal["tavily", "searxng", "newsapi", "jina", "alphavantage", "sec", "mirofish"]
@@ -68,7 +70,7 @@ class SafetySettings(Model):
     adaptive_throttle: bool = True
     daily_budget_micro_usd: MicroUsd = 1_000_000
     learning_budget_micro_usd: MicroUsd = 250_000
-    """A day's, for distilling taste. It is apart from the daily budget for predictions."""
+    """A day's, for distilling taste, summaries and prompt trials."""
     questions_budget_micro_usd: MicroUsd = 1_000_000
     """A day's, for cases and simulations."""
     monthly_budget_micro_usd: MicroUsd = 20_000_000
@@ -122,6 +124,31 @@ class FinanceSettings(Model):
     """A day's change in a watched price that is worth a card."""
 
 
+class LearningSettings(Model):
+    enabled: bool = True
+    """Whether tasks run unasked."""
+    steer: bool = True
+    """Whether trust, experience, skills and prompt versions have any say in an answer."""
+    ingestion_hours: Hours = 6
+    cleanup_hours: Hours = 24
+    patterns_hours: Hours = 24
+    skills_hours: Hours = 168
+    prompts_hours: Hours = 168
+    max_cpu_percent: Percent = 50
+    min_battery_percent: Percent = 30
+    idle_min: Annotated[int, Field(ge=0, le=1_440)] = 5
+    from_cases: bool = True
+    from_watchlist: bool = True
+    """These two say where topics come from, besides the person's chosen interests."""
+    store_mb: Annotated[float, Field(gt=0, le=100_000)] = 200
+    """For what was gathered. The person's own documents do not count."""
+    half_life_days: Days = 30
+    finance_half_life_days: Days = 7
+    stale_below: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    promote_prompts: bool = True
+    """Whether a prompt that wins its trial is put to use without being asked for."""
+
+
 class FeedbackSettings(Model):
     dpo_export_threshold: Count = 50
     dpo_export_interval_hours: Count = 24
@@ -155,6 +182,7 @@ class Settings(Model):
     preferences: PreferenceSettings = PreferenceSettings()
     research: ResearchSettings = ResearchSettings()
     finance: FinanceSettings = FinanceSettings()
+    learning: LearningSettings = LearningSettings()
     feedback: FeedbackSettings = FeedbackSettings()
     retention: RetentionSettings = RetentionSettings()
 

@@ -112,10 +112,3 @@ class Case(Model):
             return self
         result_ids = self.result_ids | {step: result.id}
         return self.model_copy(update={step: result.data, "result_ids": result_ids})
-
-
-class StepWork(Model):
-    """A job."""
-
-    step: Step
-    case: Case

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crosspoll_analyst import simulations
+from crosspoll_analyst import evolution, experience, simulations
 from crosspoll_common.projection import Change, Table
 from crosspoll_events.cases import (
     STEP_OF,
@@ -26,7 +26,7 @@ CASES = Table(
     Retention.FEEDBACK,
 )
 STEPS = Table("steps", ("case_id", "step", "result"), Retention.FEEDBACK)
-TABLES = (CASES, STEPS, *simulations.TABLES)
+TABLES = (CASES, STEPS, *simulations.TABLES, *experience.TABLES, *evolution.TABLES)
 
 
 def project(event: Envelope) -> Iterator[Change]:
@@ -60,3 +60,5 @@ def project(event: Envelope) -> Iterator[Change]:
             yield CASES.delete(data.case_id)
             yield STEPS.delete(data.case_id)
     yield from simulations.project(event)
+    yield from experience.project(event)
+    yield from evolution.project(event)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from crosspoll_analyst import briefs, projection, simulations
-from crosspoll_analyst.case import Case, StepWork
+from crosspoll_analyst import briefs, evolution, experience, projection, simulations
+from crosspoll_analyst.case import Case
 from crosspoll_analyst.dating import stated_date
 from crosspoll_analyst.state import AnalystState
+from crosspoll_analyst.work import StepWork
 from crosspoll_common.rules import Job, Rules
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cards import CardRaised
@@ -30,6 +31,7 @@ from crosspoll_events.preferences import Preference
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.sources import SourceAdded, SourceSharingChanged
 from crosspoll_events.tastes import InForce, may_be_shared
+from crosspoll_events.trust import SitesJudged
 
 MOST_OPEN = 20
 WORKED_ON_AT_ONCE = 3
@@ -55,15 +57,18 @@ def evolve(state: AnalystState, event: Envelope) -> None:
             state.cases.pop(data.case_id, None)
     state.tastes.evolve(event)
     simulations.evolve(state.simulations, event)
+    experience.evolve(state.experience, event)
+    evolution.evolve(state.evolution, event)
 
 
 def decide(state: AnalystState, event: Envelope, now: datetime) -> Iterator[Event]:
     match data := event.data:
         case QuestionAsked() if data.case_id not in state.known:
             as_of = data.inquiry.as_of or stated_date(data.inquiry.question, state.settings, now)
-            yield _open(state, data.case_id, data.inquiry.model_copy(update={"as_of": as_of}))
+            inquiry = data.inquiry.model_copy(update={"as_of": as_of})
+            yield _open(state, data.case_id, inquiry, None, now)
         case BriefRequested() if data.case_id not in state.known:
-            yield _open(state, data.case_id, Inquiry(question=data.brief.query), data.brief)
+            yield _open(state, data.case_id, Inquiry(question=data.brief.query), data.brief, now)
         case StepResult():
             case = state.cases.get(data.case_id)
             if not case or event.id not in case.result_ids.values():
@@ -71,6 +76,8 @@ def decide(state: AnalystState, event: Envelope, now: datetime) -> Iterator[Even
             elif not case.awaited:
                 yield from _close(state, case, now)
     yield from simulations.decide(state.simulations, state.settings, event, now)
+    yield from experience.decide(state.experience, state.settings, event, now)
+    yield from evolution.decide(state.evolution, state.settings, event, now)
 
 
 def jobs(state: AnalystState) -> Iterator[Job]:
@@ -79,17 +86,28 @@ def jobs(state: AnalystState) -> Iterator[Job]:
     begun = [case for case in queue[WORKED_ON_AT_ONCE:] if case.result_ids]
     for case in (*queue[:WORKED_ON_AT_ONCE], *begun):
         for step in case.awaited:
-            yield Job(f"{case.id}/{step}", case.origin, StepWork(step=step, case=case))
+            work = StepWork(
+                step=step,
+                case=case,
+                learning=state.settings.learning,
+                lessons=experience.lessons(state.experience, state.settings),
+                prompts=evolution.in_use(state.evolution, state.settings),
+            )
+            yield Job(f"{case.id}/{step}", case.origin, work)
     yield from simulations.jobs(state.simulations)
+    yield from experience.jobs(state.experience, state.settings)
+    yield from evolution.jobs(state.evolution, state.settings)
 
 
 def forget(state: AnalystState, expired: HistoryExpired) -> None:
     state.tastes.forget(expired)
     simulations.forget(state.simulations, expired)
+    experience.forget(state.experience, expired)
+    evolution.forget(state.evolution, expired)
 
 
 def _open(
-    state: AnalystState, case_id: str, inquiry: Inquiry, brief: BriefTopic | None = None
+    state: AnalystState, case_id: str, inquiry: Inquiry, brief: BriefTopic | None, now: datetime
 ) -> CaseOpened | CaseRefused:
     if len(state.cases) >= MOST_OPEN and not brief:
         reason = f"{MOST_OPEN} cases are open, which is the limit. Wait for one to be answered."
@@ -103,7 +121,7 @@ def _open(
         case_id=case_id,
         inquiry=inquiry,
         brief=brief,
-        chain=state.settings.research_chain,
+        chain=experience.chain(state.experience, state.settings, now),
         outside=research.outside if may_leave else (),
     )
 
@@ -111,6 +129,8 @@ def _open(
 def _close(state: AnalystState, case: Case, now: datetime) -> Iterator[Event]:
     answer = case.citations.answer if case.citations else None
     yield CaseAnswered(case_id=case.id, route=case.route, answer=answer)
+    if case.citations and case.citations.verdicts:
+        yield SitesJudged(case_id=case.id, verdicts=case.citations.verdicts)
     inquiry, topic = case.opened.inquiry, case.opened.brief
     if answer and topic and briefs.is_useful(case, now):
         yield briefs.card_for(case, topic, answer, state.settings)
@@ -146,8 +166,20 @@ RULES = Rules(
         *InForce.EVENTS,
         *STEP_OF,
         *simulations.CONSUMES,
+        *experience.CONSUMES,
+        *evolution.CONSUMES,
     },
-    emits={CaseOpened, CaseRefused, StepDiscarded, CaseAnswered, CardRaised, *simulations.EMITS},
+    emits={
+        CardRaised,
+        CaseAnswered,
+        CaseOpened,
+        CaseRefused,
+        SitesJudged,
+        StepDiscarded,
+        *simulations.EMITS,
+        *experience.EMITS,
+        *evolution.EMITS,
+    },
     evolve=evolve,
     decide=decide,
     tables=projection.TABLES,

@@ -1,6 +1,8 @@
 from pydantic import Field
 
 from crosspoll_analyst.case import Case
+from crosspoll_analyst.evolution import Evolution
+from crosspoll_analyst.experience import Experience
 from crosspoll_analyst.simulations import Simulations
 from crosspoll_common.rules import State
 from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
@@ -16,3 +18,5 @@ class AnalystState(State):
     known: list[str] = Field(default_factory=list)
     """The ids of the latest cases, so that a repeat opens none."""
     simulations: Simulations = Field(default_factory=Simulations)
+    experience: Experience = Field(default_factory=Experience)
+    evolution: Evolution = Field(default_factory=Evolution)

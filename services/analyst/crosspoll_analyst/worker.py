@@ -10,9 +10,14 @@ import structlog
 from crosspoll_analyst import switchboard
 from crosspoll_analyst.agents import planner, research, routing, synthesizer, verifier
 from crosspoll_analyst.agents.desk import Desk
-from crosspoll_analyst.case import Case, StepWork
+from crosspoll_analyst.case import Case
+from crosspoll_analyst.evolution import EvolutionWork
+from crosspoll_analyst.evolution.worker import Coach
+from crosspoll_analyst.experience import ExperienceWork
+from crosspoll_analyst.experience.worker import Student
 from crosspoll_analyst.finishing import finished
 from crosspoll_analyst.simulations.worker import Simulator
+from crosspoll_analyst.work import StepWork
 from crosspoll_common.failures import describe
 from crosspoll_common.local_models import ModelsOverNats
 from crosspoll_common.resources import Resources
@@ -53,15 +58,23 @@ class Analyst:
     providers: Providers
     outside: Outside
     simulator: Simulator
+    student: Student
+    coach: Coach
 
     async def run(self, user: str, job: Job) -> Event:
-        if isinstance(work := job.request, StepWork):
-            return await self._take(user, work.step, work.case)
+        match job.request:
+            case StepWork() as work:
+                return await self._take(user, work)
+            case ExperienceWork():
+                return await self.student.run(user, job)
+            case EvolutionWork():
+                return await self.coach.run(user, job)
         return await self.simulator.run(user, job)
 
-    async def _take(self, user: str, step: Step, case: Case) -> Event:
+    async def _take(self, user: str, work: StepWork) -> Event:
+        step, case = work.step, work.case
         models, started = ModelsOverNats(self.resources.log.nats), time.monotonic()
-        desk = Desk(self.resources, self.providers, self.outside, models, user, case)
+        desk = Desk(self.resources, self.providers, self.outside, models, user, work)
         try:
             async with asyncio.timeout(STEP_SECONDS):
                 result = await AGENTS[step](case, desk)

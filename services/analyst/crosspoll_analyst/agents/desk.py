@@ -7,8 +7,8 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from crosspoll_analyst import prompts
-from crosspoll_analyst.case import Case
 from crosspoll_analyst.prompts import PromptName
+from crosspoll_analyst.work import StepWork
 from crosspoll_common.errors import Problem
 from crosspoll_common.local_models import LocalModels
 from crosspoll_common.lookups import look_up
@@ -35,7 +35,7 @@ class Desk:
     outside: Outside
     models: LocalModels
     user: str
-    case: Case
+    work: StepWork
     attempts: list[ModelAttempt] = field(default_factory=list)
     failures: list[FailedSource] = field(default_factory=list)
     prompt_version: str = ""
@@ -62,7 +62,7 @@ class Desk:
         most_tokens: int,
     ) -> M | None:
         """`data_for(hosted)` returns None to pass a model over."""
-        case = self.case
+        case = self.work.case
         system = prompts.instructions(name, prompts.GUIDANCE[name])
 
         def prompt_for(hosted: bool) -> Prompt | None:

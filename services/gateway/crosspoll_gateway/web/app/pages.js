@@ -10,6 +10,7 @@ export const PAGES = [
   { name: "accuracy", title: "Accuracy", icon: "target", place: "more" },
   { name: "preferences", title: "Preferences", icon: "heart", place: "more" },
   { name: "knowledge", title: "Knowledge", icon: "book", place: "more" },
+  { name: "learning", title: "Learning", icon: "star", place: "more" },
   { name: "sources", title: "Sources", icon: "calendar", place: "more" },
   { name: "markets", title: "Markets", icon: "trend", place: "more" },
   { name: "devices", title: "Devices", icon: "phone", place: "more" },

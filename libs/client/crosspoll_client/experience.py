@@ -1,0 +1,5 @@
+from crosspoll_client.transport import Transport
+
+
+class ExperienceApi(Transport):
+    pass

@@ -1,0 +1,1 @@
+"""What the analyst has learned from its own cases."""

@@ -1,0 +1,1 @@
+"""Folders that the knowledge store is kept in step with."""

@@ -1,0 +1,1 @@
+"""What the person wants followed, and what was gathered on it."""

@@ -1,0 +1,1 @@
+"""The versions of the analyst's prompts, and their trials."""

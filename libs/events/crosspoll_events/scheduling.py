@@ -1,0 +1,1 @@
+"""When learning runs, and why it did not."""

@@ -1,0 +1,1 @@
+"""When learning runs, under which safeguards, and what to ingest."""
