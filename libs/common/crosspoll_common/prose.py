@@ -9,6 +9,7 @@ LONGEST_SENTENCE = 1000
 """In characters. Text that never ends a sentence is cut at a clause, or failing that anywhere."""
 WRAPPED_WIDTH = 55
 """A line this long may have been broken by an editor. A shorter one was ended on purpose."""
+NARROWEST_COLUMN = 40
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\s{_IDEOGRAPHS}]{{1,40}}")
@@ -17,6 +18,7 @@ _HEADING = re.compile(r"#{1,6}\s")
 _ITEM = re.compile(r"(?:[-*+•◦‣–]|\d{1,2}[.)])[ \t]+")  # noqa: RUF001
 _QUOTED = re.compile(r"(?:>[ \t]*)+")
 _FIELD = re.compile(r"\**[A-Z][\w ]{0,24}\**:\**\s")
+_UNFINISHED = re.compile(r"(?:,|n['’]t| (?:not?|never|the|of|and|or|that|if|unless|to))$")  # noqa: RUF001
 _FENCES = ("```", "~~~")
 _STOP = re.compile(
     r"(?<![.!?…])([.!?…]++)[\"'”’)\]*_]{0,4}(?:\[[\w ]{1,16}\]){0,8}\s+"  # noqa: RUF001
@@ -100,7 +102,8 @@ def _blocks(text: str) -> Iterator[tuple[Span, bool]]:
         is_rule = not line.strip("-=_* ")
         stands_alone = in_code or is_fence or is_rule or line.startswith("|") or is_heading(line)
         item = _ITEM.match(line)
-        if paragraph and (stands_alone or item or not _continues(previous, line)):
+        initial = text[paragraph[0] : paragraph[0] + 1] if paragraph else ""
+        if paragraph and (stands_alone or item or not _continues(initial, previous, line)):
             yield paragraph, True
             paragraph = None
         if is_fence:
@@ -114,10 +117,12 @@ def _blocks(text: str) -> Iterator[tuple[Span, bool]]:
         yield paragraph, True
 
 
-def _continues(previous: str, line: str) -> bool:
+def _continues(initial: str, previous: str, line: str) -> bool:
+    """A small letter shows that a line runs on, except in jottings that have no capitals."""
     if previous.endswith("-->"):
         return False
-    if line[0].islower() or previous.endswith((",", " not", " never", " the", " of", " and")):
+    is_jotted = initial.islower() and len(previous) < NARROWEST_COLUMN
+    if (line[0].islower() and not is_jotted) or _UNFINISHED.search(previous[-12:]):
         return True
     return len(previous) >= WRAPPED_WIDTH and not _FIELD.match(line)
 

@@ -28,6 +28,12 @@ _TYPES = {
 }
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
 _HTML = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+_MACHINE_TITLE = re.compile(
+    r"^Microsoft \w+ - |^(?:untitled(?: document)?|document|powerpoint presentation)[ -]?\d*$"
+    r"|\.(?:docx?|pptx?|xlsx?|odt|indd|dvi|tex|pdf)$",
+    re.IGNORECASE,
+)
+"""What the program that made a PDF called it. The file's name says more."""
 
 
 class Reader:
@@ -53,7 +59,8 @@ class Reader:
 async def _from_pdf(content: bytes) -> Text:
     found = await pdf.extract(content, MOST_CHARACTERS)
     created = datetime.fromisoformat(found["created"]) if found["created"] else None
-    return Text(found["body"], found["title"], created, tuple(found["warnings"]))
+    title = "" if _MACHINE_TITLE.search(found["title"]) else found["title"]
+    return Text(found["body"], title, created, tuple(found["warnings"]))
 
 
 def _from_text(original: Fetched) -> Text:

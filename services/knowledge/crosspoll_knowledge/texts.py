@@ -18,7 +18,10 @@ LONGEST_TITLE = 200
 LONGEST_PASSAGE = 4_000
 
 # Postgres refuses a zero, JSON a lone surrogate; the rest drive terminals or reorder text.
-_UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\xad]")
+_UNSAFE = re.compile(
+    r"\x1b\[[0-9;]{0,40}[mK]"
+    "|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\xad]"
+)
 _SPACES = str.maketrans({"\xa0": " ", "\x0b": "\n", "\x0c": "\n"})
 _FRONT_MATTER = re.compile(r"\s{0,20}(---|\+\+\+) *\n(\w.{0,10000}?)\n\1 *(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^(\w+) ?[:=](.*)", re.MULTILINE)

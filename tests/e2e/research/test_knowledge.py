@@ -18,7 +18,7 @@ def test_a_folder_is_added_past_its_bad_files_and_only_what_changed_is_read_agai
 ):
     files = {
         "deep/boiler.md": b"# Boiler\n\nIt is serviced in October.",
-        "tides.pdf": pdf("High water is at noon."),
+        "tides.pdf": pdf("High water is at noon.", Title="Microsoft Word - Document1"),
         "broken.pdf": b"%PDF-1.4",
         ".hidden/secret.md": b"Never read.",
         "photo.png": b"\x89PNG",

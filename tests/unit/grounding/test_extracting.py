@@ -60,6 +60,13 @@ async def test_a_note_answers_in_other_words_but_not_about_something_else(local_
     assert (await ask("When is my plane to Tokyo?")).sources == ()
 
 
+async def test_a_wiki_link_reads_as_its_words_and_is_quoted_as_written():
+    text = "Ask [[People/Ana|Ana]] about the [[Boiler]]."
+    answer = await conclude("Whom do I ask?", [note(text, relevance=0.9)], None, Credulous())
+    assert answer.summary == "Ask Ana about the Boiler. [1]"
+    assert answer.sources[0].quote == text
+
+
 async def test_a_list_is_one_statement_with_one_quote():
     packing = note("## Packing\n- passport\n- [x] charger", relevance=0.9)
     answer = await conclude("What do I pack?", [packing], None, Credulous())

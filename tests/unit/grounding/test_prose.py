@@ -38,6 +38,11 @@ def test_a_sentence_ends_only_where_a_reader_would_stop(expected):
     assert sentences(" ".join(expected)) == expected
 
 
+def test_short_lines_without_capitals_are_separate_unless_one_is_unfinished():
+    lines = ["wifi pw: tulip-4471", "spare key at no. 12", "do not\nfeed the cat"]
+    assert sentences("\n".join(lines)) == lines
+
+
 def test_sentences_need_no_spaces_between_them_in_chinese():
     assert sentences("今天下雨。明天晴。") == ["今天下雨。", "明天晴。"]
 

@@ -52,6 +52,10 @@ def test_any_bytes_give_text_that_can_be_stored_or_a_refusal(content):
         assert all(b"\0" not in each.text.encode() for each in cut(from_plain(content).body))
 
 
+def test_a_saved_terminal_session_loses_its_colour_codes():
+    assert [each.text for each in cut("It \x1b[1;32mpassed\x1b[0m.")] == ["It passed."]
+
+
 def test_too_much_text_is_refused():
     with pytest.raises(Problem, match="in parts"):
         cut("a" * (MOST_CHARACTERS + 1))

@@ -19,6 +19,7 @@ _DENIAL = re.compile(
     r"\b(?:not|no|never|none|nobody|neither|nor|cannot|without)\b|n['\u2019]t\b", re.IGNORECASE
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
+_WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _MARKUP = re.compile(r"\s?\[(?:\^?\d{1,3}(?:[,-] ?\d{1,3})*|citation needed)\]|\*\*|`|^#{1,6}\s")
 
 
@@ -43,4 +44,5 @@ def denies(text: str) -> bool:
 
 def plain(text: str) -> str:
     """On one line, without markup, or footnote marks that would pass for our citations."""
-    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", text)).split())
+    unlinked = _WIKI_LINK.sub(r"\1", _LINK.sub(r"\1", text))
+    return " ".join(_MARKUP.sub("", unlinked).split())
