@@ -5,10 +5,16 @@ import os
 import sys
 from pathlib import Path
 
-from tests.eval import calls, finance, forecasts, learning, routines
+from tests.eval import answers, calls, finance, forecasts, learning, routines, verifier
 
 SIMULATED = {"calls": calls.run, "learning": learning.run}
-ON_DATA = {"routines": routines.run, "finance": finance.run, "forecasts": forecasts.run}
+ON_DATA = {
+    "routines": routines.run,
+    "answers": answers.run,
+    "verifier": verifier.run,
+    "finance": finance.run,
+    "forecasts": forecasts.run,
+}
 
 
 def main():

@@ -1,13 +1,52 @@
 """Answers with no hosted model, through a running stack, on XQuAD (Artetxe et al. 2019)."""
 
+import asyncio
 import json
+import random
+import re
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from crosspoll_common.config import Config
+from crosspoll_common.prose import sentences
+from crosspoll_knowledge.local import Models
 from tests.support.stack import Stack
 
 MOST_WORDS = 60
+RERANKED = 20
+REPORT_EVERY = 25
+MARK = re.compile(r"\[\d+\]")
+
+ANSWERED = f"a summary of at most {MOST_WORDS} words holds the answer"
+VERBATIM = "quotes found verbatim in their source"
+SILENT = "no sources when its article was not added"
+TARGETS = {ANSWERED: 0.85, VERBATIM: 1, SILENT: 0.9}
+
+
+class Baselines:
+    """Simple methods with the same models, over the sentences of all the articles."""
+
+    def __init__(self, articles):
+        self._models = Models(Config())
+        self._meanings = {}
+        for found in map(sentences, articles):
+            self._meanings.update(zip(found, asyncio.run(self._models.embed(found)), strict=True))
+
+    async def summaries(self, question):
+        [asked] = await self._models.embed([question])
+        near = sorted(self._meanings, key=lambda s: -asked.cosine(self._meanings[s]))[:RERANKED]
+        scores = await self._models.rank(question, near)
+        best = [sentence for _, sentence in sorted(zip(scores, near, strict=True), reverse=True)]
+        return {
+            "the nearest sentence": cut(near[:1]),
+            "the best sentence, reranked": cut(best[:1]),
+            f"reranked sentences, up to {MOST_WORDS} words": cut(best),
+        }
+
+
+def cut(texts):
+    return " ".join(" ".join(texts).split()[:MOST_WORDS])
 
 
 def read(file):
@@ -17,52 +56,67 @@ def read(file):
 def articles_in(data):
     paragraphs = defaultdict(list)
     for passage in read(data / "research/xquad_passages.jsonl"):
-        paragraphs[passage["title"]].append(passage["text"])
-    return {
-        title: "\n\n".join([f"# {title.replace('_', ' ')}", *paragraphs[title]])
-        for title in sorted(paragraphs)
-    }
+        paragraphs[title_of(passage["id"])].append(passage["text"])
+    return {title: "\n\n".join([f"# {title}", *paragraphs[title]]) for title in sorted(paragraphs)}
 
 
-def add(stack, folder, articles):
-    folder.mkdir()
+def title_of(passage_id):
+    return passage_id.partition("#")[0].replace("_", " ")
+
+
+def person_with(stack, name, articles):
+    with stack.client() as owner:
+        client = stack.client(owner.add_user(name).token)
     for number, text in enumerate(articles):
-        (folder / f"{number}.md").write_text(text, "utf-8")
-    stack.run("knowledge", "add", folder)
+        client.add_document(f"file:///{number}.md", text.encode())
+    return client
 
 
 def holds_the_answer(summary, question):
-    is_there = any(answer.casefold() in summary.casefold() for answer in question["answers"])
+    """As whole words, so that neither "network" holds "two" nor the mark "[1]" holds "1"."""
+    said = MARK.sub("", summary)
+    patterns = (rf"(?<!\w){re.escape(answer)}(?!\w)" for answer in question["answers"])
+    is_there = any(re.search(pattern, said, re.IGNORECASE) for pattern in patterns)
     return is_there and len(summary.split()) <= MOST_WORDS
 
 
-def meets(measure, outcomes, target):
-    share = sum(outcomes) / max(len(outcomes), 1)
-    print(f"  {measure}: {share:.1%} of {len(outcomes)} (target {target:.0%})", flush=True)
-    return share >= target
+def share(outcomes):
+    return sum(outcomes) / max(len(outcomes), 1)
 
 
-def run(data, every=1):
+def report(outcomes):
+    for measure, found in outcomes.items():
+        target = f" (target {TARGETS[measure]:.0%})" if measure in TARGETS else ""
+        print(f"  {measure}: {share(found):.1%} of {len(found)}{target}", flush=True)
+
+
+def run(data):
     """Constants were chosen on every other article. Only the rest are asked about."""
     articles = articles_in(data)
     development, held_out = list(articles)[::2], list(articles)[1::2]
-    questions = [
-        question
-        for question in read(data / "research/xquad_questions.jsonl")
-        if question["passage_id"].partition("#")[0] in held_out
-    ][::every]
+    everything = read(data / "research/xquad_questions.jsonl")
+    questions = [one for one in everything if title_of(one["passage_id"]) in held_out]
+    random.Random(0).shuffle(questions)  # So that each figure on the way is of a fair sample.
     print(f"XQuAD (Artetxe et al. 2019): {len(held_out)} held-out articles of {len(articles)}")
-    with TemporaryDirectory() as scratch, Stack(Path(scratch, "data")) as stack:
-        client = stack.client()
-        add(stack, Path(scratch, "others"), [articles[title] for title in development])
-        before = [client.ask(question["question"]).answer for question in questions]
-        silent = meets(
-            "no sources before its article is added", [not a.sources for a in before], 0.9
-        )
-        add(stack, Path(scratch, "asked"), [articles[title] for title in held_out])
-        after = [client.ask(question["question"]).answer for question in questions]
-    held = [holds_the_answer(a.summary, q) for a, q in zip(after, questions, strict=True)]
-    by_title = {title.replace("_", " "): text for title, text in articles.items()}
-    verbatim = [s.quote in by_title[s.title] for a in before + after for s in a.sources]
-    answered = meets(f"a summary of at most {MOST_WORDS} words holds the answer", held, 0.85)
-    return all([silent, answered, meets("quotes found verbatim in their source", verbatim, 1)])
+    outcomes = defaultdict(list)
+    with (
+        TemporaryDirectory() as scratch,
+        Stack(Path(scratch, "data")) as stack,
+        person_with(stack, "informed", articles.values()) as informed,
+        person_with(stack, "uninformed", [articles[title] for title in development]) as uninformed,
+    ):
+        baselines = Baselines(articles.values())
+        for done, question in enumerate(questions, 1):
+            asked = question["question"]
+            answer, guess = informed.ask(asked).answer, uninformed.ask(asked).answer
+            outcomes[ANSWERED].append(holds_the_answer(answer.summary, question))
+            outcomes[VERBATIM] += [
+                s.quote in articles[s.title] for s in (*answer.sources, *guess.sources)
+            ]
+            outcomes[SILENT].append(not guess.sources)
+            for method, summary in asyncio.run(baselines.summaries(asked)).items():
+                outcomes[f"baseline, {method}"].append(holds_the_answer(summary, question))
+            if done % REPORT_EVERY == 0 or done == len(questions):
+                print(f"After {done} of {len(questions)} questions")
+                report(outcomes)
+    return all(share(outcomes[measure]) >= target for measure, target in TARGETS.items())
