@@ -48,6 +48,8 @@ async def add(
     resources, user = caller.resources, caller.user
     document_id = resources.secrets.name(user, "document", url)
     before = await held(caller, document_id)
+    if local_only is None:  # Forgetting the flag must not hand a private text to a hosted model.
+        local_only = before["local_only"] if before else await _is_private(caller, folder)
     offer = DocumentOffered(
         edition=str(uuid4()),
         document_id=document_id,
@@ -55,8 +57,7 @@ async def add(
         digest="" if content is None else digest_of(content),
         folder=folder or (before["folder"] if before else ""),
         published_at=in_utc(published_at),
-        # Forgetting the flag must not hand a private document to a hosted model.
-        local_only=bool(before and before["local_only"]) if local_only is None else local_only,
+        local_only=bool(local_only),
         trusted=caller.operator,
     )
     if before and _is_nothing_new(offer, before):
@@ -86,6 +87,13 @@ def in_utc(instant: datetime | None) -> datetime | None:
 def _is_nothing_new(offer: DocumentOffered, before: asyncpg.Record) -> bool:
     same = (offer.digest, offer.local_only) == (before["digest"], before["local_only"])
     return same and offer.published_at in (None, before["published_at"])
+
+
+async def _is_private(caller: Caller, folder: str) -> bool:
+    query = """
+        SELECT bool_or(local_only) FROM knowledge.documents_v1 WHERE user_id = $1 AND folder = $2
+    """
+    return bool(folder and await caller.resources.postgres.fetchval(query, caller.user, folder))
 
 
 async def _check_room(caller: Caller) -> None:

@@ -29,15 +29,20 @@ def test_a_folder_is_added_past_its_bad_files_and_only_what_changed_is_read_agai
 
     first = stack.json("knowledge", "add", tmp_path, "--local-only", **me.env)
     (tmp_path / "deep/boiler.md").write_text("# Boiler\n\nIt is serviced in March.")
+    (tmp_path / "new.txt").write_text("Bins go out on Friday.")
     again = stack.json("knowledge", "add", tmp_path, **me.env)
 
     assert ["broken" in failure["problem"] for failure in first["failed"]] == [True]
     assert first["skipped"] == [str(tmp_path / "photo.png")]
     outcomes = {d["title"]: (d["outcome"], d["localOnly"]) for d in again["documents"]}
-    assert outcomes == {"tides": ("unchanged", True), "Boiler": ("updated", True)}
-    best, other = me.client.search_knowledge("When is the boiler serviced?").evidence
+    assert outcomes == {
+        "tides": ("unchanged", True),
+        "Boiler": ("updated", True),
+        "new": ("added", True),
+    }
+    best, *others = me.client.search_knowledge("When is the boiler serviced?").evidence
     assert (best.text[-6:], best.url) == ("March.", (tmp_path / "deep/boiler.md").as_uri())
-    assert other.text == "High water is at noon."
+    assert {each.text for each in others} == {"High water is at noon.", "Bins go out on Friday."}
 
 
 def test_a_page_is_replaced_when_it_changes_and_is_its_owners_alone(me, new_person):
