@@ -192,7 +192,8 @@ def test_money_is_never_a_float() -> None:
         if re.search("usd|dollar|cost|price|budget|spen[dt]", field.name) and not field.type.model
     }
     assert ("micro_usd", "int64") in money
-    assert [name for name, element in money if element == "double"] == []
+    # A share's price is a reading in its exchange's currency, and is never paid or added up.
+    assert [name for name, element in money if element == "double"] == ["price"]
 
 
 # The generator

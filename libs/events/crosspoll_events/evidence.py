@@ -48,12 +48,15 @@ class Evidence(Model):
     """A skill has found its site useful for questions like this one."""
 
     @property
-    def worth(self) -> float:
-        """What it is ranked by. Relevance leads: the rest decide among passages that answer."""
+    def standing(self) -> float:
+        """1 for a source of which nothing is known."""
         fresh = 1 if self.freshness is None else (1 + self.freshness) / 2
-        return (
-            self.relevance * (0.5 + self.trust.in_effect) * fresh * (1.2 if self.preferred else 1)
-        )
+        return (0.5 + self.trust.in_effect) * fresh * (1.2 if self.preferred else 1)
+
+    @property
+    def worth(self) -> float:
+        """What it is ranked by. Relevance leads: standing decides among passages that answer."""
+        return self.relevance * self.standing
 
     @property
     def is_own(self) -> bool:

@@ -120,7 +120,7 @@ class ResearchSettings(Model):
 
 
 class FinanceSettings(Model):
-    large_move_percent: Annotated[float, Field(gt=0, le=100)] = 5
+    large_move_percent: Annotated[float, Field(ge=0.01, le=100)] = 5
     """A day's change in a watched price that is worth a card."""
 
 
@@ -140,11 +140,11 @@ class LearningSettings(Model):
     from_cases: bool = True
     from_watchlist: bool = True
     """These two say where topics come from, besides the person's chosen interests."""
-    store_mb: Annotated[float, Field(gt=0, le=100_000)] = 200
+    store_mb: Annotated[float, Field(ge=0.001, le=100_000)] = 200
     """For what was gathered. The person's own documents do not count."""
     half_life_days: Days = 30
     finance_half_life_days: Days = 7
-    stale_below: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    stale_below: Annotated[float, Field(ge=0.01, le=0.99)] = 0.3
     promote_prompts: bool = True
     """Whether a prompt that wins its trial is put to use without being asked for."""
 

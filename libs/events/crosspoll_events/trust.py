@@ -60,12 +60,20 @@ class TrustMoved(Event):
 
     retention = Retention.FEEDBACK
 
-    site: str
+    verdict: SiteVerdict
     trust: Trust
 
 
+class TrustReset(Event):
+    """The person asked for a site to start afresh. With no site, all do."""
+
+    retention = Retention.FEEDBACK
+
+    site: str = ""
+
+
 class TrustForgotten(Event):
-    """The site starts afresh: the person said so, or too many others have been judged since."""
+    """Its record is gone: it was reset, or too many other sites have been judged since."""
 
     retention = Retention.FEEDBACK
 

@@ -25,6 +25,13 @@ async def submit(resources: Resources, user: str, data: Event, after: Origin | N
     return await resources.log.append(envelop(user, data, after))
 
 
+async def tell(resources: Resources, service: str, user: str, data: Event) -> None:
+    """Log it, and return once the service's views show it."""
+    if not await taken_in(resources, service, user, await submit(resources, user, data)):
+        message = f"It is logged, but the {service} service has not taken it in. Is it running?"
+        raise HTTPException(503, message)
+
+
 async def submit_if_last_is(resources: Resources, user: str, data: Event, last: int) -> int | None:
     """Log it only if the user's last event of its type is still at `last`, or 0 for none."""
     expected = {"Nats-Expected-Last-Subject-Sequence": str(last)}
