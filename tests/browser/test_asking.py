@@ -38,9 +38,10 @@ def test_a_question_is_answered_rated_edited_followed_up_found_and_deleted(new_v
     first = client.case(client.cases()[0].id)
     assert (first.rating, first.comment, first.inquiry.private) == (4, "Quick", True)
 
-    page.get_by_label("Your next question").fill("And the rent?")
+    longer = f"And the rent?{' And then?' * 30}"
+    page.get_by_label("Your next question").fill(longer)
     press(page, "Follow up")
-    expect(page.get_by_role("link", name=QUESTION)).to_be_visible()
+    expect(page.get_by_role("link", name=QUESTION)).to_be_in_viewport()
 
     visitor.go_to("Ask")
     page.get_by_label("Search your cases").fill("spring")
@@ -49,7 +50,7 @@ def test_a_question_is_answered_rated_edited_followed_up_found_and_deleted(new_v
     press(page, "Delete…")
     press(visitor.sheet, "Delete")
     expect(visitor.row("And the rent?")).to_be_visible()
-    assert [case.question for case in client.cases()] == ["And the rent?"]
+    assert [case.question for case in client.cases()] == [longer]
 
     visitor.expect_failed_requests("404")
     page.goto(f"{visitor.origin}/app/#/cases/{first.id}")
@@ -71,6 +72,12 @@ def test_a_sources_text_stays_text_and_only_a_web_address_is_a_link(visitor):
     links = main.get_by_role("link").evaluate_all("links => links.map(({ href }) => href)")
     assert set(links) == {"https://example.com/a"}
     expect(main.get_by_role("button")).to_have_text(["1", "2"])
+
+    visitor.page.evaluate(draw, answer.model_dump(mode="json") | {"summary": "May. [1]"})
+    text = main.locator(".answer-text > p")
+    height = text.bounding_box()["height"]
+    text.evaluate("text => text.style.width = '3.5rem'")
+    assert text.bounding_box()["height"] == height  # The marker stays on its word's line.
 
     for layout, role, cells in (
         ("- One [1]\n- Two [2]", "listitem", ["One1", "Two2"]),

@@ -9,9 +9,11 @@ from rich.console import Console
 
 from crosspoll_cli.case_report import report
 from crosspoll_cli.commands.cases import flattened
+from crosspoll_client import Question
+from crosspoll_client.simulations import Simulation
 from crosspoll_events.cases import Inquiry
 from crosspoll_gateway.cases.presenting import case_of
-from tests.support.cases import ASKED_AT, ROUTE, answer_with_every_part, case
+from tests.support.cases import ASKED_AT, ROUTE, answer, answer_with_every_part, case
 
 STYLE = re.compile(r"\x1b\[[\d;]*m")
 PASSAGES = [
@@ -24,12 +26,14 @@ RESULTS = {
     "research": {"evidence": PASSAGES, "failures": [{"source": "Tavily", "problem": "It is down"}]},
     "planner": {"plan": {"actions": ["Ring the council."]}, "attempts": [ATTEMPT, ATTEMPT]},
     "verifier": {"claims": [{"text": "It opens in May.", "evidence": 0, "contradictedBy": [1]}]},
+    "synthesizer": {},
+    "citations": {"answer": answer(statements=[{"text": "In May.", "source": 1, "support": 1}])},
 }
 
 
-def printed(shown):
+def printed(shown, *simulations):
     terminal = Console(file=io.StringIO(), force_terminal=True, width=500)
-    terminal.print(*report(shown, UTC))
+    terminal.print(*report(shown, UTC, simulations))
     return STYLE.sub("", terminal.file.getvalue())
 
 
@@ -49,9 +53,9 @@ def test_a_sources_text_never_drives_the_terminal_or_becomes_markup():
 
 
 def test_a_title_cannot_start_a_line_of_its_own():
-    answer = answer_with_every_part("a\nConfidence 100%").model_copy(update={"summary": "b"})
+    forged = answer_with_every_part("a\nConfidence 100%").model_copy(update={"summary": "b"})
 
-    assert re.findall(r"(?m)^\s*Confidence (\d+)", printed(case(answer=answer))) == ["80"]
+    assert re.findall(r"(?m)^\s*Confidence (\d+)", printed(case(answer=forged))) == ["80"]
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,37 @@ def test_a_title_cannot_start_a_line_of_its_own():
 )
 def test_an_agent_that_is_run_alone_shows_its_own_result(steps, shown):
     assert shown in printed(run_alone(steps[-1], *steps))
+
+
+def test_without_a_model_the_steps_say_who_picked_the_sentences():
+    steps = run_alone("synthesizer", "synthesizer", "citations").steps
+
+    assert [s.note for s in steps] == ["No model wrote a draft.", "Picked out 1 cited sentence."]
+
+
+@pytest.mark.parametrize(
+    ("status", "shown"),
+    [
+        ("running", "crosspoll simulation status 5d364af8 --wait"),
+        ("completed", "crosspoll simulation report 5d364af8"),
+        ("refused", "Refused. It needs a model."),
+    ],
+)
+def test_a_simulation_is_suggested_until_there_is_one_to_report_on(status, shown):
+    asked = case(answer=answer(simulation_recommended=True))
+    about = {"id": "5d364af8-0", "case_id": asked.id, "time": ASKED_AT, "question": asked.question}
+
+    text = printed(asked, Simulation(**about, status=status, problem="It needs a model."))
+
+    assert shown in text
+    assert "simulation submit" not in text
+    assert "crosspoll simulation submit 0a1b2c3d" in printed(asked)
+
+
+def test_no_simulation_is_promised_of_an_agent_that_gives_no_answer():
+    assert Question(question="What if?", agent="synthesizer", simulate=True).simulate
+    with pytest.raises(ValueError, match="no answer to simulate"):
+        Question(question="What if?", agent="research", simulate=True)
 
 
 def test_a_case_costs_what_all_its_attempts_did():

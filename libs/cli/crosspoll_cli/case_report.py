@@ -11,6 +11,7 @@ from rich.text import Text
 from crosspoll_cli.output import SHORT_ID, when
 from crosspoll_client.cases import Case, CaseStep
 from crosspoll_client.fields import plain
+from crosspoll_client.simulations import Simulation
 from crosspoll_events.answers import CitedAnswer, CitedSource, Plan
 from crosspoll_events.cases import CaseRouted, EvidenceGathered, EvidenceVerified, PlanMade
 from crosspoll_events.evidence import Evidence
@@ -22,7 +23,7 @@ _MARKER = re.compile(r"\[\d+\]")
 Blocks = Iterator[RenderableType]
 
 
-def report(case: Case, zone: tzinfo) -> Blocks:
+def report(case: Case, zone: tzinfo, simulations: Sequence[Simulation] = ()) -> Blocks:
     if case.edited:
         yield Group(Text("Your version", "bold"), Text(plain(case.edited)))
     if case.answer:
@@ -33,6 +34,9 @@ def report(case: Case, zone: tzinfo) -> Blocks:
         yield Text(f"It is still open. To wait: crosspoll case show {case.id[:SHORT_ID]} --wait")
     else:
         yield Text(f"It was refused. {case.reason}")
+    yield from _listed("Simulations", map(_simulation, simulations))
+    if case.answer and case.answer.simulation_recommended and not simulations:
+        yield Text(f"A simulation may help: crosspoll simulation submit {case.id[:SHORT_ID]}")
     yield Text(_footer(case, zone), "dim")
 
 
@@ -114,8 +118,17 @@ def _flags(flags: Sequence[Flag]) -> Blocks:
 
 
 def _plan(plan: Plan) -> Blocks:
-    yield from _listed("Suggested next steps (not from the sources)", plan.actions)
+    yield from _listed("Suggested next steps (not checked)", plan.actions)
     yield from _listed("Open questions", plan.open_questions)
+
+
+def _simulation(simulation: Simulation) -> str:
+    short, status = simulation.id[:SHORT_ID], simulation.status.capitalize()
+    if simulation.is_open:
+        return f"{status}: crosspoll simulation status {short} --wait"
+    if simulation.status == "completed":
+        return f"{status}: crosspoll simulation report {short}"
+    return f"{status}. {simulation.problem}"
 
 
 def _says(source: CitedSource) -> str:
@@ -127,7 +140,8 @@ def _numbered(
 ) -> Blocks:
     grid = _grid()
     for number, (source, quote) in enumerate(quoted, 1):
-        about = (source.title, source.published_at and _day(source.published_at, zone), source.url)
+        day = _day(source.published_at, zone) if source.published_at else ""
+        about = (source.title, day, source.url)
         origin = Text(one_line(" · ".join(filter(None, about))), "dim")
         grid.add_row(Text(f"[{number}]", "cyan"), Group(Text(f"“{one_line(quote)}”"), origin))
     if quoted:

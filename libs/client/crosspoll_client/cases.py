@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BeforeValidator, Field
+from pydantic import AwareDatetime, BeforeValidator, Field, model_validator
 
 from crosspoll_client.fields import Key, Name, Request, Text
 from crosspoll_client.transport import Transport, Unreachable, segment
@@ -45,6 +45,14 @@ class Question(Request):
     """The case that it follows up, whose privacy and date it takes on."""
     simulate: bool = False
     """Start a simulation from the answer."""
+
+    @model_validator(mode="after")
+    def _has_answer_to_simulate(self) -> Self:
+        if self.simulate and self.agent not in (None, "synthesizer"):
+            raise ValueError(
+                f"{self.agent} alone gives no answer to simulate. Leave out agent or simulate"
+            )
+        return self
 
 
 class CaseRating(Request):

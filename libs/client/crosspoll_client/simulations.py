@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import AwareDatetime, Field, model_validator
 
+from crosspoll_client.cases import OUTAGE_PATIENCE_SECONDS
 from crosspoll_client.fields import Key, Prose, Request, Text
 from crosspoll_client.transport import Transport, Unreachable, segment
 from crosspoll_events.model import Model
@@ -14,7 +15,6 @@ from crosspoll_events.simulations import Engine, SimulationReport
 T = TypeVar("T")
 
 MAX_SEED_CHARACTERS = 12_000
-OUTAGE_PATIENCE_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 2
 
 

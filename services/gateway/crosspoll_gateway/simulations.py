@@ -13,6 +13,7 @@ from crosspoll_events.simulations import (
     SimulationStep,
 )
 from crosspoll_gateway.access import Caller
+from crosspoll_gateway.cases.reading import SERVICE
 from crosspoll_gateway.inbox import rebuilt
 
 MOST_LISTED = 200
@@ -75,7 +76,7 @@ async def messages_of(caller: Caller, simulation_id: str) -> list[SimulationMess
 
 async def _where(caller: Caller, condition: str, value: str) -> list[Simulation]:
     query = f"SELECT {_COLUMNS} FROM analyst.simulations_v1 WHERE user_id = $1 AND {condition}"
-    async with rebuilt(caller.resources, "analyst", caller.user, SimulationOpened) as views:
+    async with rebuilt(caller.resources, SERVICE, caller.user, SimulationOpened) as views:
         return [_presented(dict(row)) for row in await views.fetch(query, caller.user, value)]
 
 

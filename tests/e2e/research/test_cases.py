@@ -36,10 +36,11 @@ def refusal(act, *arguments, **options):
 
 
 def test_the_command_prints_json_alone_or_progress_and_then_the_quotes(stack, tenant):
-    printed = stack.json("ask", QUESTION, **tenant.env)
+    printed = stack.json("ask", QUESTION, "--simulate", **tenant.env)
 
     assert printed.keys() >= {"confidence", "uncertaintyFactors", "simulationRecommended", "route"}
     assert "31 May 2027" in printed["summary"]
+    assert "needs a model" in printed["simulation"]["problem"]
     [source] = printed["sources"]
     assert (source["title"], source["quote"], "url" in source) == ("Lease", LEASE, True)
 
@@ -86,7 +87,7 @@ def test_the_21st_open_case_is_refused_and_its_key_can_be_used_again(tenant, hel
     assert client.closed_case(client.open_case(again).id).status == "answered"
 
 
-def test_cases_are_paged_searched_and_asked_once_for_each_key(me):
+def test_cases_are_paged_searched_and_asked_once_for_each_key(stack, me):
     client = me.client
     questions = ["Who repaired the bridges?", "What is 100% of it?", "Why\x1b\x00 now?"]
     for number, question in enumerate([*questions, questions[0]]):
@@ -99,6 +100,7 @@ def test_cases_are_paged_searched_and_asked_once_for_each_key(me):
     assert listed() == ["Why now?", questions[1], questions[0]]
     assert listed(limit=1, before=client.cases()[0].id) == [questions[1]]
     assert listed("repairing a bridge") == listed("brid") == [questions[0]]
+    assert stack.json("case", "search", "bridge", "-repaired", **me.env) == []
     assert listed("%") == listed("of it") == [questions[1]]
     assert listed("'); \\ & !\x00") == []
     assert refusal(client.ask, "Another?", key="k0") == 409

@@ -26,7 +26,9 @@ SHOWN_TO_PEOPLE = 20
 WIDEST = 100
 
 CaseId = Annotated[str, typer.Argument(metavar="ID", help="The case's id, or the start of it.")]
-Limit = Annotated[int | None, typer.Option(help="How many: 20, or 1000 with --json.")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, max=1_000, help="How many: 20, or 1000 with --json.")
+]
 
 
 @app.command()
@@ -69,7 +71,8 @@ def ask(
         if not no_wait:
             case = client.closed_case(case.id) if as_json else _watched(client, case)
         if as_json:
-            return print_json(flattened(case))
+            started = client.simulations(case.id) if simulate else []
+            return print_json(flattened(case) | {"simulation": next(reversed(started), None)})
         _print_case(client, case)
 
 
@@ -80,7 +83,8 @@ def list_cases(limit: Limit = None, as_json: AsJson = False) -> None:
     _list(None, limit, "No cases yet. Open one: crosspoll ask QUESTION", as_json=as_json)
 
 
-@group.command()
+# So that -word is a word to leave out, and not an option.
+@group.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 def search(words: list[str], limit: Limit = None, as_json: AsJson = False) -> None:
     """Find cases by words of the question, the answer or your edit."""
     _list(" ".join(words), limit, "No case has those words.", as_json=as_json)
@@ -168,7 +172,8 @@ def _watched(client: Client, case: Case) -> Case:
 
 
 def _print_case(client: Client, case: Case) -> None:
-    for number, block in enumerate(report(case, ZoneInfo(client.me().timezone))):
+    simulations = client.simulations(case.id) if case.answer else []
+    for number, block in enumerate(report(case, ZoneInfo(client.me().timezone), simulations)):
         console.line(min(number, 1))
         console.print(block, width=min(console.width, WIDEST))
 

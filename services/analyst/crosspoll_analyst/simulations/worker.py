@@ -201,7 +201,13 @@ def _taken(
     else:
         progress, report = after, None
     return SimulationStepTaken(
-        **dict(run) | {"progress": progress}, report=report, attempts=attempts, problem=problem
+        case_id=run.case_id,
+        simulation_id=run.simulation_id,
+        turn=run.turn,
+        progress=progress,
+        report=report,
+        attempts=attempts,
+        problem=problem,
     )
 
 

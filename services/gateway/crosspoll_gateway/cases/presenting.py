@@ -77,12 +77,14 @@ def _note(result: Result) -> str:
         case EvidenceVerified(claims=claims, flags=flags):
             disputed = sum(bool(claim.contradicted_by) for claim in claims)
             return f"Checked {_count(claims, 'claim')}: {disputed} disputed, {len(flags)} flagged"
+        case AnswerDrafted(model=""):
+            return "No model wrote a draft"
         case AnswerDrafted(sentences=sentences, model=model):
-            drafted = _count(sentences, "sentence")
-            return f"{model} wrote {drafted}" if model else f"Picked out {drafted}"
+            return f"{model} wrote {_count(sentences, 'sentence')}"
         case CitationsChecked(answer=answer):
-            kept = _count(answer.statements, "cited sentence")
-            return f"Kept {kept}" + (f", removed {len(answer.removed)}" if answer.removed else "")
+            verb = "Picked out" if answer.method == "extraction" else "Kept"
+            removed = f", removed {len(answer.removed)}" if answer.removed else ""
+            return f"{verb} {_count(answer.statements, 'cited sentence')}{removed}"
 
 
 def _count(things: Iterable[object], noun: str) -> str:

@@ -13,12 +13,13 @@ from crosspoll_client.fields import Line
 from crosspoll_common import clock
 from crosspoll_common.lookups import look_up
 from crosspoll_events.cases import CaseDeleted, CaseRated, QuestionAsked, Step
-from crosspoll_events.envelope import Event, derived_id
+from crosspoll_events.envelope import derived_id
 from crosspoll_events.packs import DETECT_SUBJECT, Domain, DomainWanted
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.cases.inquiries import edit_of, inquiry_of
 from crosspoll_gateway.cases.reading import SERVICE, case_if_any, case_named, listings, until_closed
+from crosspoll_gateway.cases.telling import tell
 from crosspoll_gateway.http import JsonLines
 from crosspoll_gateway.inbox import submit, taken_in
 
@@ -86,7 +87,7 @@ async def rate_case(caller: Signed, case: OwnCase, given: CaseRating) -> Case:
     """It replaces an earlier rating."""
     _require_answer(case, "rate")
     rated = CaseRated(case_id=case.id, rating=given.rating, comment=given.comment or "")
-    await _tell(caller, rated)
+    await tell(caller, rated)
     return await case_named(caller, case.id)
 
 
@@ -94,14 +95,14 @@ async def rate_case(caller: Signed, case: OwnCase, given: CaseRating) -> Case:
 async def edit_case(caller: Signed, case: OwnCase, edit: CaseEdit) -> Case:
     """Your version is kept beside the cited one. The first edit of a case teaches your taste."""
     _require_answer(case, "edit")
-    await _tell(caller, edit_of(case, edit.text))
+    await tell(caller, edit_of(case, edit.text))
     return await case_named(caller, case.id)
 
 
 @routes.delete("/{case_id}", status_code=204)
 async def delete_case(caller: Signed, case: OwnCase) -> None:
     """An open one is stopped. Its events are then erased from the log."""
-    await _tell(caller, CaseDeleted(case_id=case.id))
+    await tell(caller, CaseDeleted(case_id=case.id))
 
 
 async def _asked_before(caller: Caller, question: Question) -> tuple[str, Case | None]:
@@ -148,12 +149,6 @@ async def _progress(caller: Caller, case_id: str, seen: set[Step]) -> AsyncGener
             if case.status != "open":
                 news.append(CaseProgress(case=case))
             yield b"\n".join(line.model_dump_json().encode() for line in news)
-
-
-async def _tell(caller: Caller, data: Event) -> None:
-    sequence = await submit(caller.resources, caller.user, data)
-    if not await taken_in(caller.resources, SERVICE, caller.user, sequence):
-        raise HTTPException(504, "It is noted, but the analyst has not got to it yet.")
 
 
 def _require_answer(case: Case, verb: str) -> None:

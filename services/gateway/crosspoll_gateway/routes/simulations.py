@@ -12,7 +12,6 @@ from crosspoll_client.simulations import (
     SimulationMessage,
 )
 from crosspoll_events.cases import BriefTopic, Inquiry, QuestionAsked
-from crosspoll_events.envelope import Event
 from crosspoll_events.simulations import (
     MAX_OPEN_SIMULATIONS,
     NO_ENGINE,
@@ -26,8 +25,8 @@ from crosspoll_events.simulations import (
 from crosspoll_gateway import simulations
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.cases.reading import SERVICE, case_named
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.cases.reading import case_named
+from crosspoll_gateway.cases.telling import tell
 
 routes = APIRouter(prefix="/simulations", tags=["simulations"])
 
@@ -100,7 +99,7 @@ async def ask_simulation(
         message_id=str(uuid4()),
         message=given.message,
     )
-    await _tell(caller, asked)
+    await tell(caller, asked)
     for message in await simulations.messages_of(caller, simulation.id):
         if message.id == asked.message_id:
             return message
@@ -112,13 +111,13 @@ async def stop_simulation(caller: Signed, simulation: Own) -> Simulation:
     """A run at MiroFish is stopped there too. One that has ended stays as it is."""
     if simulation.is_open:
         stop = SimulationStopRequested(case_id=simulation.case_id, simulation_id=simulation.id)
-        await _tell(caller, stop)
+        await tell(caller, stop)
     return await simulations.named(caller, simulation.id)
 
 
 async def _from_question(caller: Caller, wanted: NewSimulation) -> str:
     asked = QuestionAsked(case_id=str(uuid4()), inquiry=Inquiry(**dict(wanted), simulate=True))
-    await _tell(caller, asked)
+    await tell(caller, asked)
     if (case := await case_named(caller, asked.case_id)).status == "refused":
         raise HTTPException(429, case.reason, {"Retry-After": "30"})
     return first_simulation_id(case.id)
@@ -141,14 +140,8 @@ async def _from_case(caller: Caller, wanted: NewSimulation) -> str:
     )
     topic = BriefTopic.model_validate(brief) if brief else None
     request = SimulationRequested.of(case.id, str(uuid4()), inquiry, case.answer, topic)
-    await _tell(caller, request)
+    await tell(caller, request)
     return request.simulation_id
-
-
-async def _tell(caller: Caller, data: Event) -> None:
-    sequence = await submit(caller.resources, caller.user, data)
-    if not await taken_in(caller.resources, SERVICE, caller.user, sequence):
-        raise HTTPException(504, "It is noted, but the analyst has not got to it yet.")
 
 
 def _require_report(simulation: Simulation) -> None:

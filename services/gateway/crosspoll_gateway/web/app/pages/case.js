@@ -12,6 +12,8 @@ import { empty, hint, panel, section } from "../parts/lists.js";
 import { announce } from "../parts/notices.js";
 import { simulationsOf } from "../parts/simulation.js";
 
+const LONGEST_HEADLINE = 120;
+
 export async function render({ id, signal }) {
   const page = h("div.case");
   const show = (now) => keepingFocus(page, () => fill(page, heading(now), body(now)));
@@ -40,7 +42,7 @@ function heading({ question, time, inquiry, cardId, route: taken, answer, cost }
   const earlier = inquiry.earlier.at(-1)?.question;
   return h(
     "header",
-    h("h2", { dir: "auto" }, question),
+    h(question.length > LONGEST_HEADLINE ? "h2.lengthy" : "h2", { dir: "auto" }, question),
     hint(facts),
     earlier && hint("Follows ", h("a", { href: route`#/cases/${inquiry.follows}` }, earlier)),
   );

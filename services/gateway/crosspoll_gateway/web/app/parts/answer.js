@@ -34,7 +34,7 @@ export function citedAnswer(answer) {
 export const titled = (title, rows) => rows.length && section(title, list(rows));
 
 export const planSections = ({ actions, openQuestions }) => [
-  titled("Suggested next steps (not from the sources)", actions.map(line)),
+  titled("Suggested next steps (not checked)", actions.map(line)),
   titled("Open questions", openQuestions.map(line)),
 ];
 
@@ -81,12 +81,13 @@ function summary(text, quotes) {
 
 // Buttons, since the address's fragment already names the page.
 function withMarkers(text, quotes) {
-  return text.split(/( ?\[\d+\])/).map((piece) => {
-    const number = piece.match(/^ ?\[(\d+)\]$/)?.[1];
+  return text.split(/([^\s[\]]{0,12} ?\[\d+\])/u).map((piece) => {
+    const [, lastWord, number] = piece.match(/^(\S*?) ?\[(\d+)\]$/) ?? [];
     const target = quotes[number - 1];
     if (!target) return piece;
     const onclick = () => target.focus();
-    return h("button.marker", { type: "button", "aria-label": `Source ${number}`, onclick }, number);
+    const attributes = { type: "button", "aria-label": `Source ${number}`, onclick };
+    return h("span.unbroken", lastWord, h("button.marker", attributes, number));
   });
 }
 
