@@ -7,6 +7,7 @@ from crosspoll_analyst.case import Case
 from crosspoll_events.answers import DraftSentence
 
 MOST_SENTENCES = 8
+MOST_TOKENS = 1_200
 LONGEST_SENTENCE = 1_000
 
 

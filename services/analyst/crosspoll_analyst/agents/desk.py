@@ -7,7 +7,6 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from crosspoll_analyst import prompts
-from crosspoll_analyst.prompts import PromptName
 from crosspoll_analyst.work import StepWork
 from crosspoll_common.errors import Problem
 from crosspoll_common.local_models import LocalModels
@@ -15,6 +14,7 @@ from crosspoll_common.lookups import look_up
 from crosspoll_common.resources import Resources
 from crosspoll_events.evidence import FailedSource
 from crosspoll_events.model import Model
+from crosspoll_events.prompts import PromptName
 from crosspoll_events.spending import QUESTIONS, ModelAttempt
 from crosspoll_llm import Prompt, Providers
 from crosspoll_llm.log_purse import LogPurse
@@ -62,8 +62,8 @@ class Desk:
         most_tokens: int,
     ) -> M | None:
         """`data_for(hosted)` returns None to pass a model over."""
-        case = self.work.case
-        system = prompts.instructions(name, prompts.GUIDANCE[name])
+        case, text = self.work.case, self.work.prompts.texts[name]
+        system = prompts.instructions(name, text.guidance)
 
         def prompt_for(hosted: bool) -> Prompt | None:
             data = None if hosted and case.stays_local else data_for(hosted)
@@ -77,5 +77,5 @@ class Desk:
             return None
         if completion.attempts:
             self.attempts += completion.attempts
-            self.prompt_version = f"{name}-{prompts.VERSION}"
+            self.prompt_version = text.label
         return completion.value

@@ -11,7 +11,8 @@ from crosspoll_events.cases import AnswerDrafted, CitationsChecked
 
 async def draft(case: Case, desk: Desk) -> AnswerDrafted:
     data_for = partial(drafting.data_for, case)
-    if not (written := await desk.ask_model("synthesizer", data_for, drafting.Draft, 1_200)):
+    written = await desk.ask_model("synthesizer", data_for, drafting.Draft, drafting.MOST_TOKENS)
+    if not written:
         return AnswerDrafted(case_id=case.id)
     sentences, last = drafting.sentences_of(written), desk.attempts[-1]
     return AnswerDrafted(case_id=case.id, sentences=sentences, model=last.model)
