@@ -83,6 +83,11 @@ services:
       ALPHAVANTAGE_API_KEY: ${ALPHAVANTAGE_API_KEY:-}
       CROSSPOLL_ALPHAVANTAGE_ALLOWANCE: ${CROSSPOLL_ALPHAVANTAGE_ALLOWANCE:-}
       CROSSPOLL_SEC_CONTACT: ${CROSSPOLL_SEC_CONTACT:-}
+  learning_scheduler:
+    <<: *service
+    command: [serve, learning_scheduler]
+    environment:
+      <<: [*with-model-keys, *searches]
   gateway:
     <<: *service
     command: [serve, gateway]

@@ -62,6 +62,7 @@ groups:
           or absent(crosspoll_partitions_owned{service="analyst"})
           or absent(crosspoll_partitions_owned{service="knowledge"})
           or absent(crosspoll_partitions_owned{service="domain_pack"})
+          or absent(crosspoll_partitions_owned{service="learning_scheduler"})
           or absent(crosspoll_partitions_owned{service="gateway"})
         for: 2m
         labels: {severity: critical}

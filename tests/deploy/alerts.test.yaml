@@ -15,6 +15,7 @@ tests:
       - {series: 'crosspoll_partitions_owned{service="analyst"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="knowledge"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="domain_pack"}', values: 16x10}
+      - {series: 'crosspoll_partitions_owned{service="learning_scheduler"}', values: 16x10}
       - {series: 'crosspoll_partitions_owned{service="gateway"}', values: 16x4 stale}
     promql_expr_test:
       - expr: &firing count by (alertname, service) (ALERTS{alertstate="firing"})

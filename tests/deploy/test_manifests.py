@@ -137,9 +137,10 @@ def test_only_the_services_that_call_a_provider_are_given_its_key(rendered, cont
     def given(variable):
         return {each.role for each in containers["compose"] if variable in each.env}
 
-    thinkers = {"predictor", "preferences", "analyst"}
+    thinkers = {"predictor", "preferences", "analyst", "learning_scheduler"}
+    searchers = {"analyst", "domain_pack", "learning_scheduler"}
     assert mounting("crosspoll-models") == given("ANTHROPIC_API_KEY") == thinkers
-    assert mounting("crosspoll-outside") == given("TAVILY_API_KEY") == {"analyst", "domain_pack"}
+    assert mounting("crosspoll-outside") == given("TAVILY_API_KEY") == searchers
     assert given("ALPHAVANTAGE_API_KEY") == {"domain_pack"}
 
 
@@ -253,6 +254,7 @@ def test_the_network_policies_allow_what_is_needed_and_no_more(rendered, overlay
         *(("router", "public host", port) for port in PUBLIC_PORTS),
         *(("knowledge", "public host", port) for port in PUBLIC_PORTS),
         *(("analyst", "public host", port) for port in (80, 443)),
+        *(("learning_scheduler", "public host", port) for port in (80, 443)),
         *((service, "public host", 443) for service in ("predictor", "preferences", "domain_pack")),
         ("nats", "nats", 6222),
         ("ingress controller", "gateway", 8640),

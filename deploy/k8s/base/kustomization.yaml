@@ -13,6 +13,7 @@ resources:
   - services/analyst
   - services/knowledge
   - services/domain_pack
+  - services/learning_scheduler
   - services/gateway
 # Generated, so that its name changes with its contents and a change rolls the pods.
 configMapGenerator:
