@@ -1,59 +1,23 @@
-"""What past cases teach."""
+"""What past cases teach. docs/experience.md describes it."""
 
-from collections.abc import Iterator
-from datetime import datetime
+from crosspoll_analyst.experience.deciding import CONSUMES, EMITS, decide
+from crosspoll_analyst.experience.projection import TABLES, project
+from crosspoll_analyst.experience.state import Experience, ExperienceWork, evolve, forget, jobs
+from crosspoll_analyst.experience.steering import NO_LESSONS, Lessons, chain, lessons
 
-from pydantic import BaseModel
-
-from crosspoll_common.projection import Change, Table
-from crosspoll_common.rules import Job
-from crosspoll_events.envelope import Envelope, Event
-from crosspoll_events.model import Model
-from crosspoll_events.runtime import HistoryExpired
-from crosspoll_events.settings import Settings
-
-CONSUMES: set[type[Event]] = set()
-EMITS: set[type[Event]] = set()
-TABLES: tuple[Table, ...] = ()
-
-
-class Experience(BaseModel):
-    pass
-
-
-class ExperienceWork(Model):
-    pass
-
-
-def evolve(state: Experience, event: Envelope) -> None:
-    pass
-
-
-def decide(
-    state: Experience, settings: Settings, event: Envelope, now: datetime
-) -> Iterator[Event]:
-    yield from ()
-
-
-def jobs(state: Experience, settings: Settings) -> Iterator[Job]:
-    yield from ()
-
-
-def forget(state: Experience, expired: HistoryExpired) -> None:
-    pass
-
-
-def project(event: Envelope) -> Iterator[Change]:
-    yield from ()
-
-
-class Lessons(Model):
-    pass
-
-
-def lessons(state: Experience, settings: Settings) -> Lessons:
-    return Lessons()
-
-
-def chain(state: Experience, settings: Settings, now: datetime) -> tuple[str, ...]:
-    return settings.research_chain
+__all__ = [
+    "CONSUMES",
+    "EMITS",
+    "NO_LESSONS",
+    "TABLES",
+    "Experience",
+    "ExperienceWork",
+    "Lessons",
+    "chain",
+    "decide",
+    "evolve",
+    "forget",
+    "jobs",
+    "lessons",
+    "project",
+]
