@@ -60,6 +60,17 @@ async def test_a_note_answers_in_other_words_but_not_about_something_else(local_
     assert (await ask("When is my plane to Tokyo?")).sources == ()
 
 
+async def test_a_sentence_of_running_prose_comes_with_its_neighbour_but_no_more():
+    told = [
+        "Rain fell on most days of that spring, and few visitors came up the valley.",
+        "Two diesel pumps were brought over from a quarry on the far side of town.",
+        "Within a week the flooded cellar had been drained with the help of those machines.",
+    ]
+    evidence = [note(" ".join(told), relevance=0.9)]
+    answer = await conclude("What drained the flooded cellar?", evidence, None, Unreachable())
+    assert [source.quote for source in answer.sources] == told[1:]
+
+
 async def test_a_wiki_link_reads_as_its_words_and_is_quoted_as_written():
     text = "Ask [[People/Ana|Ana]] about the [[Boiler]]."
     answer = await conclude("Whom do I ask?", [note(text, relevance=0.9)], None, Credulous())

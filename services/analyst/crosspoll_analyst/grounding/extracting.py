@@ -7,7 +7,7 @@ from crosspoll_analyst.grounding.drafts import Grounded
 from crosspoll_analyst.grounding.excerpts import Excerpt, everything_in
 from crosspoll_analyst.grounding.injections import addresses_a_model
 from crosspoll_analyst.grounding.judges import Judge
-from crosspoll_analyst.grounding.selecting import LEAST_RELEVANCE
+from crosspoll_analyst.grounding.selecting import JOTTING, LEAST_RELEVANCE
 from crosspoll_analyst.grounding.summaries import summary_of
 from crosspoll_analyst.grounding.words import overlap
 from crosspoll_events.evidence import Evidence
@@ -32,7 +32,10 @@ async def extract(
         for excerpt in quotable
         if not (brief and excerpt.evidence.pinned) and (brief or not excerpt.only_introduces)
     ]
-    wanted = pinned + _with_antecedent(await _best(question, others, judge), quotable)
+    best = await _best(question, others, judge)
+    wanted = pinned + _with_antecedent(best, quotable)
+    if best and not brief:
+        wanted += _neighbours(best[0], others)
     return summary_of(wanted, question, BRIEF_WORDS if brief else ANSWER_WORDS, dated=brief)
 
 
@@ -66,6 +69,18 @@ def _with_antecedent(best: list[Excerpt], among: list[Excerpt]) -> list[Excerpt]
         return best
     earlier = [one for one in among if one.place == best[0].place and one.end <= best[0].start]
     return best[:1] + [one for one in earlier[-1:] if one.text == best[0].previous] + best[1:]
+
+
+def _neighbours(best: Excerpt, among: list[Excerpt]) -> list[Excerpt]:
+    """In running prose, an answer often spills into the sentence before or after."""
+    section = [one for one in among if (one.place, one.heading) == (best.place, best.heading)]
+    at = section.index(best)
+    beside = section[max(at - 1, 0) : at] + section[at + 1 : at + 2]
+    return [one for one in beside if _is_prose(best) and _is_prose(one)]
+
+
+def _is_prose(excerpt: Excerpt) -> bool:
+    return not excerpt.is_item and not excerpt.columns and len(excerpt.text.split()) > JOTTING
 
 
 def _newest_note_first(excerpt: Excerpt) -> tuple[bool, float]:
