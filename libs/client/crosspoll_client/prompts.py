@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from crosspoll_client.fields import Request, plain
 from crosspoll_client.transport import Transport, segment
 from crosspoll_events.model import Model
-from crosspoll_events.prompts import LONGEST_GUIDANCE, PromptStatus, PromptText
+from crosspoll_events.prompts import LONGEST_GUIDANCE, PromptName, PromptStatus
 
 
 def _guidance(text: str) -> str:
@@ -21,8 +21,11 @@ class NewPromptVersion(Request):
     """It opens the model's instructions. Fixed terms always follow it."""
 
 
-class PromptVersion(PromptText):
+class PromptVersion(Model):
     id: str
+    prompt_name: PromptName
+    version: int
+    guidance: str
     status: PromptStatus
     reason: str = ""
     """How it came by its status."""

@@ -33,12 +33,13 @@ GUIDANCE: dict[PromptName, str] = {
 
 class OfPrompt(Model):
     prompt_name: PromptName
-    version: int
+    number: int
+    """Of the version, among this person's versions of this prompt."""
 
     @property
     def label(self) -> str:
         """As a step's `prompt_version` gives it."""
-        return f"{self.prompt_name}-{self.version}"
+        return f"{self.prompt_name}-{self.number}"
 
 
 class PromptText(OfPrompt):
@@ -51,7 +52,7 @@ class PromptText(OfPrompt):
 
 
 def built_in(name: PromptName) -> PromptText:
-    return PromptText(prompt_name=name, version=BUILT_IN, guidance=GUIDANCE[name])
+    return PromptText(prompt_name=name, number=BUILT_IN, guidance=GUIDANCE[name])
 
 
 class Tally(Model):

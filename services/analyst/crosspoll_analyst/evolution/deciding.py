@@ -66,7 +66,7 @@ def decide(state: Evolution, settings: Settings, event: Envelope, now: datetime)
             yield from versions.put_on_trial(state, data)
         case PromptPromotionRequested():
             yield from versions.promote(state, data, "You promoted it.")
-        case PromptRollbackRequested() if data.version != BUILT_IN:
+        case PromptRollbackRequested() if data.number != BUILT_IN:
             yield from versions.roll_back(state, data)
 
 
@@ -94,7 +94,7 @@ def _take(
         case PromptRewritten():
             added = versions.add(state, result.prompt_name, result.guidance, turn.id, "model")
             yield from (added, versions.start_trial(state, added))
-            change = f"Version {added.version} of the {added.prompt_name} prompt was put on trial."
+            change = f"Version {added.number} of the {added.prompt_name} prompt was put on trial."
             yield review.model_copy(update={"changes": (*review.changes, change)})
         case PromptPairTested():
             yield from _count(state, settings, review, result)
@@ -106,12 +106,12 @@ def _count(
     lineage = state.lineages[pair.prompt_name]
     assert lineage.trial
     text, tally = lineage.trial.started, lineage.trial.tally.after(pair.outcome)
-    yield PromptTrialScored(prompt_name=text.prompt_name, version=text.version, tally=tally)
+    yield PromptTrialScored(prompt_name=text.prompt_name, number=text.number, tally=tally)
     if (verdict := promotion.verdict(tally)) == "open":
         yield review
         return
     record = f"won {tally.wins} of {tally.tests} tests against version {text.against}"
-    may_promote = settings.learning.promote_prompts and text.version not in lineage.rolled_back
+    may_promote = settings.learning.promote_prompts and text.number not in lineage.rolled_back
     if verdict == "lost":
         story = f"{record}, which is too few."
         yield versions.set_aside(text, "lost", f"It {story}")
@@ -119,10 +119,10 @@ def _count(
         story = f"{record}, and was promoted."
         yield from versions.promote(state, text, f"It {story}")
     else:
-        command = f"crosspoll learning prompts promote {text.prompt_name} {text.version}"
+        command = f"crosspoll learning prompts promote {text.prompt_name} {text.number}"
         story = f"{record}, and waits for `{command}`."
         yield versions.set_aside(text, "won", f"It {story}")
-    change = f"Version {text.version} of the {text.prompt_name} prompt {story}"
+    change = f"Version {text.number} of the {text.prompt_name} prompt {story}"
     yield from _advance(review.model_copy(update={"changes": (*review.changes, change)}))
 
 

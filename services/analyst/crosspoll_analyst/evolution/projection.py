@@ -18,7 +18,7 @@ from crosspoll_events.prompts import (
 VERSIONS = Table(
     "prompt_versions",
     (
-        *("version_id", "prompt_name", "version", "guidance", "author"),
+        *("version_id", "prompt_name", "number", "guidance", "author"),
         *("status", "reason", "against", "tally"),
     ),
     Retention.FOREVER,

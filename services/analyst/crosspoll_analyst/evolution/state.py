@@ -99,7 +99,7 @@ def evolve(state: Evolution, event: Envelope) -> None:
         case PromptReviewAdvanced():
             state.review = Review(origin=event.origin, progress=data) if data.left else None
         case PromptVersionAdded():
-            state.lineages[data.prompt_name].latest = data.version
+            state.lineages[data.prompt_name].latest = data.number
         case PromptTrialStarted():
             state.lineages[data.prompt_name].trial = Trial(id=event.id, started=data)
         case PromptTrialScored() if trial := state.lineages[data.prompt_name].trial:
@@ -130,14 +130,14 @@ def forget(state: Evolution, expired: HistoryExpired) -> None:
 
 
 def _promote(lineage: Lineage, text: PromptText) -> None:
-    earlier = [each for each in lineage.promoted if each.version != text.version]
-    lineage.promoted = [] if text.version == BUILT_IN else [*earlier, text][-ROLLBACKS_DEEP:]
+    earlier = [each for each in lineage.promoted if each.number != text.number]
+    lineage.promoted = [] if text.number == BUILT_IN else [*earlier, text][-ROLLBACKS_DEEP:]
     lineage.trial = None
 
 
 def _set_aside(lineage: Lineage, aside: PromptSetAside) -> None:
-    if lineage.trial and lineage.trial.started.version == aside.version:
+    if lineage.trial and lineage.trial.started.number == aside.number:
         lineage.trial = None
     if aside.status == "rolled_back":
-        lineage.promoted = [each for each in lineage.promoted if each.version != aside.version]
-        lineage.rolled_back = sorted({*lineage.rolled_back, aside.version})
+        lineage.promoted = [each for each in lineage.promoted if each.number != aside.number]
+        lineage.rolled_back = sorted({*lineage.rolled_back, aside.number})

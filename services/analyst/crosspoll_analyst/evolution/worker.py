@@ -106,7 +106,7 @@ class Turn:
         used = await self.archive.used_by(self.name, trial.id)
         if not (fit := self._fit(await self.archive.records(used), used)):
             return self.left_alone(
-                f"Version {trial.started.version} of the {self.name} prompt has had {done} of the "
+                f"Version {trial.started.number} of the {self.name} prompt has had {done} of the "
                 f"{FEWEST_TESTS} to {MOST_TESTS} tests that a trial needs. It waits for cases on "
                 "other questions."
             )

@@ -1,12 +1,12 @@
 -- The built-in version of a prompt has no row.
 CREATE TABLE prompt_versions (
     user_id      text,
-    -- NAME-VERSION
+    -- NAME-NUMBER
     id           text,
     time         timestamptz NOT NULL,
     version_id   text NOT NULL,
     prompt_name  text NOT NULL,
-    version      integer NOT NULL,
+    number       integer NOT NULL,
     guidance     text NOT NULL,
     author       text NOT NULL,
     status       text NOT NULL,
@@ -18,8 +18,8 @@ CREATE TABLE prompt_versions (
 );
 
 CREATE VIEW prompt_versions_v1 AS
-SELECT user_id, version_id AS id, time, prompt_name, version, guidance, author, status, reason,
-       against, tally
+SELECT user_id, version_id AS id, time, prompt_name, number AS version, guidance, author, status,
+       reason, against, tally
 FROM prompt_versions;
 
 CREATE TABLE prompt_cases (

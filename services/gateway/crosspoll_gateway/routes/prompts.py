@@ -25,7 +25,6 @@ from crosspoll_events.prompts import (
     PromptTrialRequested,
     PromptVersionAdded,
     Tally,
-    built_in,
 )
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
@@ -67,8 +66,10 @@ async def list_versions_of_prompt(caller: Signed, name: PromptName) -> list[Prom
     steers = await _steers(caller)
     own = [_presented(dict(row), steers) for row in rows]
     first = PromptVersion(
-        **dict(built_in(name)),
         id=derived_id("prompt", name),
+        prompt_name=name,
+        version=BUILT_IN,
+        guidance=GUIDANCE[name],
         author="built_in",
         status="retired" if any(each.status == "active" for each in own) else "active",
     )
@@ -92,7 +93,7 @@ async def roll_back_prompt(caller: Signed, name: PromptName) -> PromptVersion:
     """Go back to the version that was in use before, and return it."""
     if (current := await _in_use(caller, name)).version == BUILT_IN:
         raise HTTPException(409, "The built-in version is in use, so there is none to go back to.")
-    await tell(caller, PromptRollbackRequested(**dict(current)))
+    await tell(caller, PromptRollbackRequested(prompt_name=name, number=current.version))
     return await _in_use(caller, name)
 
 
@@ -123,14 +124,14 @@ async def try_prompt(caller: Signed, chosen: Own) -> PromptVersion:
         raise HTTPException(
             409, "The built-in version needs no trial. Promote it to go back to it."
         )
-    await tell(caller, PromptTrialRequested(**dict(chosen)))
+    await tell(caller, PromptTrialRequested(**dict(chosen), number=chosen.version))
     return await _version(caller, chosen.prompt_name, chosen.version)
 
 
 @routes.post("/{name}/{version}/promotion")
 async def promote_prompt(caller: Signed, chosen: Own) -> PromptVersion:
     """Use it from the next question on, whatever its record."""
-    await tell(caller, PromptPromotionRequested(**dict(chosen)))
+    await tell(caller, PromptPromotionRequested(**dict(chosen), number=chosen.version))
     return await _version(caller, chosen.prompt_name, chosen.version)
 
 
