@@ -19,6 +19,7 @@ from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cards import CardAnswered
 from crosspoll_events.cases import CaseAnswered, CaseDeleted, CaseOpened, Inquiry
 from crosspoll_events.envelope import Retention
+from crosspoll_events.ingestion import IngestionFinished, InterestAdded
 from crosspoll_events.knowledge import DocumentIndexed
 from crosspoll_events.learning import LearningEnded, LearningStarted
 from crosspoll_events.runtime import HistoryExpired
@@ -33,7 +34,9 @@ from crosspoll_events.scheduling import (
     SafeguardsRead,
 )
 from crosspoll_events.settings import LearningSettings, Settings
+from crosspoll_learning_scheduler import metrics
 from crosspoll_learning_scheduler.rules import RULES
+from crosspoll_learning_scheduler.state import ReadingWanted
 from tests.support.cases import ROUTE
 
 START = datetime(2026, 3, 17, 9, tzinfo=UTC)
@@ -43,6 +46,7 @@ ANSWERED = CaseAnswered(case_id="c", route=ROUTE)
 DOCUMENT = DocumentIndexed(
     edition="e", document_id="d", title="Lease", url="", digest="", size=1, passages=1
 )
+FEED = InterestAdded(interest_id="i", kind="feed", label="example.com")
 A_CARD_ANSWERED = CardAnswered(card_id="card", answer="accept")
 
 
@@ -59,22 +63,18 @@ def due(*past):
     return given(RULES, *past, now=START).when_due()
 
 
-@pytest.fixture
-def topics(monkeypatch):
-    """Ingestion has work, and is ended from outside like the other tasks."""
-    part = "crosspoll_learning_scheduler.ingestion"
-    monkeypatch.setattr(f"{part}.has_work", lambda *_: True)
-    monkeypatch.setattr(f"{part}.decide", lambda *_: ())
-    monkeypatch.setattr(f"{part}.jobs", lambda *_: ())
-
-
 class Life:
-    """One person's machine, on which each run takes a minute."""
+    """One person's machine, on which ingestion takes no time, and any other run a minute."""
 
     def __init__(self, *past):
         self.machine, self.failing = QUIET, set()
-        self.simulation = Simulation([RULES], {RULES.name: lambda *_: self.machine}, START)
+        self.simulation = Simulation([RULES], {RULES.name: self._work}, START)
         self.simulation.tell(*past)
+
+    def _work(self, job, now):
+        if isinstance(job.request, ReadingWanted):
+            return self.machine
+        return IngestionFinished(run_id=job.request.run.id)
 
     @property
     def schedule(self):
@@ -101,8 +101,8 @@ class Life:
         return Counter(event.data.task for event in self.starts())
 
 
-def test_in_a_quiet_week_each_task_runs_as_often_as_it_is_set_to(topics):
-    life = Life(ANSWERED).lasts(days=7, minutes=50)
+def test_in_a_quiet_week_each_task_runs_as_often_as_it_is_set_to():
+    life = Life(ANSWERED, FEED).lasts(days=7, minutes=50)
     assert life.counts() == {
         "ingestion": 28,
         "cleanup": 7,
@@ -135,8 +135,8 @@ def test_the_timer_stops_once_the_last_case_has_expired():
     assert life.schedule.plan == ()
 
 
-def test_after_a_sleep_each_overdue_task_catches_up_once_and_in_order(topics):
-    life = Life(ANSWERED)
+def test_after_a_sleep_each_overdue_task_catches_up_once_and_in_order():
+    life = Life(ANSWERED, FEED)
     life.simulation.sleep_until(START + timedelta(days=30))
     assert [event.data.task for event in life.lasts(hours=5).starts()] == list(TASKS)
 
@@ -256,6 +256,19 @@ def test_what_is_asked_for_runs_at_once_and_in_turn_whatever_the_safeguards_say(
     assert schedule.due is None
 
 
+def test_ingestion_hands_over_to_the_next_run_and_its_ending_counts_once():
+    life = Life(FEED, LearningRequested(tasks=("ingestion", "cleanup")))
+    assert [event.data.task for event in life.starts()] == ["ingestion", "cleanup"]
+    assert life.schedule.plan[0].due_at == START + timedelta(hours=6)
+
+    [ending], observe = life.simulation.events(LearningEnded), metrics.Observer()
+    done = metrics.RUNS.labels("ingestion", "done")
+    before = done.collect()[0].samples[0].value
+    observe(ending)
+    observe(ending)
+    assert done.collect()[0].samples[0].value == before + 1
+
+
 def rebuilt(log):
     history = History(
         RULES.name,
@@ -271,9 +284,9 @@ def rebuilt(log):
 
 
 STEPS = st.one_of(
-    st.sampled_from([OPENED, ANSWERED, DOCUMENT, A_CARD_ANSWERED, QUIET, BUSY, LearningCameDue()]),
+    st.sampled_from([OPENED, ANSWERED, FEED, A_CARD_ANSWERED, QUIET, BUSY, LearningCameDue()]),
     st.builds(setting, enabled=st.booleans(), cleanup_hours=st.integers(1, 48)),
-    st.builds(LearningRequested, tasks=st.sets(st.sampled_from(TASKS[1:])).map(tuple)),
+    st.builds(LearningRequested, tasks=st.sets(st.sampled_from(TASKS)).map(tuple)),
     st.tuples(st.sampled_from(["lasts", "sleeps", "hangs"]), st.integers(1, 30 * 60)),
 )
 
@@ -295,10 +308,13 @@ def test_whatever_happens_runs_take_turns_and_a_rebuild_equals_live(steps):
                 simulation.tell(step)
     life.lasts(minutes=10)
 
-    turns = [e.data for e in simulation.events(LearningStarted, LearningEnded, LearningTimedOut)]
-    assert all(isinstance(turn, LearningStarted) for turn in turns[::2])
-    assert all(end.run_id == run.run_id for run, end in zip(turns[::2], turns[1::2], strict=False))
-    started = [run.run_id for run in turns[::2]]
-    assert len(set(started)) == len(started)
-    assert {event.data.run_id for event in simulation.events(LearningQueued)} <= set(started)
+    started, over = set(), set()
+    for event in simulation.events(LearningStarted, LearningEnded, LearningTimedOut):
+        if isinstance(run := event.data, LearningStarted):
+            assert started == over, "another is still running"
+            assert run.run_id not in started
+            started.add(run.run_id)
+        else:
+            over.add(run.run_id)
+    assert {event.data.run_id for event in simulation.events(LearningQueued)} <= started
     assert rebuilt(simulation.log) == simulation.users[RULES.name].state

@@ -26,7 +26,7 @@ for part in (interests, trust, experience, prompts):
 _NOT_STEERING = (
     "learning.steer is off, so trust, experience, skills and prompts have no say in an answer."
 )
-_NEEDS = {"ingestion": "a topic to follow", "cleanup": "a document or a topic"}
+_NEEDS = {"ingestion": "a feed, a page or a searchable topic", "cleanup": "something in the store"}
 
 
 @group.command()

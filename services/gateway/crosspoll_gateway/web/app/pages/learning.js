@@ -12,8 +12,8 @@ import * as trust from "../parts/trust.js";
 const POLL_MS = 1500;
 const CASES = "an answered question";
 const TASKS = {
-  ingestion: { title: "Read up on your topics", needs: "a topic to follow" },
-  cleanup: { title: "Tidy the store", needs: "a document or a topic" },
+  ingestion: { title: "Read up on your topics", needs: "a feed, a page or a searchable topic" },
+  cleanup: { title: "Tidy the store", needs: "something in the store" },
   patterns: { title: "Find patterns", needs: CASES },
   skills: { title: "Distil skills", needs: CASES },
   prompts: { title: "Try better prompts", needs: CASES },
