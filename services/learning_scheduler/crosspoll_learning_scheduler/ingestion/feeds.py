@@ -2,10 +2,12 @@
 
 import io
 import re
+from calendar import timegm
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from html import unescape
 from typing import Any
 from urllib.parse import urljoin
 
@@ -19,6 +21,7 @@ MOST_BYTES = 10 * 2**20
 NEWEST_ENTRIES = 20
 
 _ROOT = re.compile(r"<(?:\w+:)?(rss|feed|rdf|html|body)[\s>]", re.IGNORECASE)
+_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.DOTALL)
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
@@ -51,7 +54,7 @@ def feed_in(fetched: Fetched) -> Feed:
     if (root := _root_of(text)) is None:
         raise Problem(f"What {site} sent is not an RSS or Atom feed. Check the address.")
     # Without what precedes the root, it can declare no entity and no second encoding.
-    parsed = _parsed(text[root:])
+    parsed = _parsed(_AMPERSAND.sub(_mended, text[root:]))
     if parsed is None or (parsed.bozo and not parsed.entries):
         raise Problem(f"The feed at {site} is cut short or garbled. Try again later.")
     # Never from the feed's own path, which may be a secret.
@@ -71,6 +74,13 @@ def feed_in(fetched: Fetched) -> Feed:
 def _root_of(text: str) -> int | None:
     found = _ROOT.search(text)
     return found.start() if found and found[1].lower() in ("rss", "feed", "rdf") else None
+
+
+def _mended(found: re.Match[str]) -> str:
+    """The parser would garble a bare ampersand, and give up on half of a surrogate pair."""
+    if found[0] == "&":
+        return "&amp;"
+    return "" if found[0].startswith("&#") and unescape(found[0]) == "\ufffd" else found[0]
 
 
 def _parsed(markup: str) -> Any:
@@ -114,9 +124,7 @@ def _words(detail: Any) -> str:
 
 def _date(entry: Any) -> datetime | None:
     stated = dict(entry)  # The entry itself would warn, and give the one date for the other.
-    with suppress(TypeError, ValueError):
-        year, month, day, hour, minute, second, *_ = (
-            stated.get("published_parsed") or stated.get("updated_parsed") or ()
-        )
-        return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    if time := stated.get("published_parsed") or stated.get("updated_parsed"):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromtimestamp(timegm(time), UTC)
     return None

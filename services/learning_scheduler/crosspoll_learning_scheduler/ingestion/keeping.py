@@ -8,11 +8,19 @@ from uuid import uuid4
 from crosspoll_common.documents import digest_of
 from crosspoll_common.errors import Problem
 from crosspoll_events.ingestion import PageMissed, PageSeen
-from crosspoll_events.knowledge import DocumentConfirmed, DocumentOffered, HoldingsWanted, Summary
+from crosspoll_events.interests import Followed
+from crosspoll_events.knowledge import (
+    DocumentConfirmed,
+    DocumentOffered,
+    Holding,
+    HoldingsWanted,
+    Summary,
+)
 from crosspoll_events.packs import DETECT_SUBJECT, FINANCE, GENERAL, Domain, DomainWanted
 from crosspoll_learning_scheduler.ingestion.desk import AT_ONCE, Desk
 from crosspoll_learning_scheduler.ingestion.editor import Editor
 from crosspoll_learning_scheduler.ingestion.leads import Lead, read
+from crosspoll_learning_scheduler.ingestion.memory import Seen
 from crosspoll_learning_scheduler.ingestion.sketches import Sketch, is_copy, sketch_of
 from crosspoll_outside import OverAllowance, Page
 
@@ -54,7 +62,7 @@ class Keeper:
             elif not holding and lead.url not in own:
                 wanted.append(lead)
             elif not lead.is_chosen:
-                await desk.tell(PageSeen(document_id=lead.document_id, local_only=lead.local_only))
+                await self._remember(lead, ())
         return wanted
 
     async def _miss(self, lead: Lead, problem: Problem) -> None:
@@ -66,46 +74,49 @@ class Keeper:
             await self.desk.tell(PageMissed(document_id=lead.document_id))
 
     async def _weigh(self, lead: Lead, page: Page) -> None:
-        desk, account, held = self.desk, self.desk.account, lead.held
         digest = digest_of(page.text.encode())
         sketch = await asyncio.to_thread(sketch_of, page.text)
         if lead.interest and lead.is_chosen:
-            account.answered(lead.interest)
-        if held and held.page_digest == digest and not await self._became_local(lead):
-            if lead.is_chosen and (held.freshness or 0) > self._fresh_enough:
-                return
-            await desk.tell(DocumentConfirmed(edition=held.edition))
-            account.confirmed += 1
-        elif held:
+            self.desk.account.answered(lead.interest)
+        if lead.held:
+            await self._renew(lead, lead.held, page, digest, sketch)
+        elif lead.interest and not await self._was_dropped(lead, lead.interest, sketch):
+            if await self._is_held_elsewhere(lead, digest, sketch):
+                self.desk.account.copies += 1
+                await self._remember(lead, sketch if lead.is_chosen else ())
+            else:
+                await self._offer(lead, page, digest)
+                self.desk.account.keep(lead.interest)
+                await self._remember(lead, sketch)
+
+    async def _renew(
+        self, lead: Lead, held: Holding, page: Page, digest: str, sketch: Sketch
+    ) -> None:
+        desk, seen = self.desk, await self._seen_if_chosen(lead)
+        fresh_enough = max(FRESH_ENOUGH, desk.settings.learning.stale_below)
+        if held.page_digest != digest or (seen and seen.local_only != lead.local_only):
             await self._offer(lead, page, digest)
-            account.updated += 1
-        elif lead.is_chosen and await self._was_dropped(lead, sketch):
+            desk.account.updated += 1
+        elif lead.is_chosen and (held.freshness or 0) > fresh_enough:
             return
-        elif await self._is_held_elsewhere(lead, digest, sketch):
-            account.copies += 1
-            sketch = sketch if lead.is_chosen else ()
-        elif lead.interest:
-            await self._offer(lead, page, digest)
-            account.keep(lead.interest)
+        else:
+            await desk.tell(DocumentConfirmed(edition=held.edition))
+            desk.account.confirmed += 1
+        await self._remember(lead, sketch)
+
+    async def _remember(self, lead: Lead, sketch: Sketch) -> None:
         self.sketches.append(sketch)
-        await desk.tell(
-            PageSeen(document_id=lead.document_id, sketch=sketch, local_only=lead.local_only)
-        )
+        seen = PageSeen(document_id=lead.document_id, sketch=sketch, local_only=lead.local_only)
+        await self.desk.tell(seen)
 
-    @property
-    def _fresh_enough(self) -> float:
-        return max(FRESH_ENOUGH, self.desk.settings.learning.stale_below)
+    async def _seen_if_chosen(self, lead: Lead) -> Seen | None:
+        seen = await self.desk.memory.seen([lead.document_id]) if lead.is_chosen else {}
+        return seen.get(lead.document_id)
 
-    async def _became_local(self, lead: Lead) -> bool:
-        """Or ceased to be: the store must hear of either."""
-        seen = (await self.desk.memory.seen([lead.document_id])).get(lead.document_id)
-        return bool(lead.is_chosen and seen and seen.local_only != lead.local_only)
-
-    async def _was_dropped(self, lead: Lead, sketch: Sketch) -> bool:
+    async def _was_dropped(self, lead: Lead, interest: Followed, sketch: Sketch) -> bool:
         """It was removed or evicted, and has neither changed much nor been added again since."""
-        seen = (await self.desk.memory.seen([lead.document_id])).get(lead.document_id)
-        is_recent = seen and lead.interest and seen.time > lead.interest.since
-        return bool(seen and is_recent and is_copy(sketch, [seen.sketch]))
+        seen = await self._seen_if_chosen(lead)
+        return bool(seen and seen.time > interest.since and is_copy(sketch, [seen.sketch]))
 
     async def _is_held_elsewhere(self, lead: Lead, digest: str, sketch: Sketch) -> bool:
         if not lead.is_chosen and is_copy(sketch, self.sketches):
