@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from crosspoll_analyst.experience import NO_LESSONS, Lessons
 from crosspoll_analyst.experience.subjects import triggered
@@ -12,6 +13,7 @@ from crosspoll_events.experience import Skill
 from crosspoll_events.packs import Domain
 
 SIMPLE_WORDS, MEDIUM_WORDS = 5, 25
+COMPLEXITIES: tuple[Literal["simple", "medium", "complex"], ...] = ("simple", "medium", "complex")
 DEFAULT_MODES: dict[str, Mode] = {"simple": "solo", "medium": "standard", "complex": "deep"}
 DEPTH: dict[Mode, int] = {"solo": 0, "standard": 1, "deep": 2}
 
@@ -33,7 +35,7 @@ _RISKY = re.compile(
 def route(opened: CaseOpened, domain: Domain, lessons: Lessons = NO_LESSONS) -> Route:
     inquiry = opened.inquiry
     words = len(inquiry.question.split())
-    complexity = ("simple", "medium", "complex")[(words > SIMPLE_WORDS) + (words > MEDIUM_WORDS)]
+    complexity = COMPLEXITIES[(words > SIMPLE_WORDS) + (words > MEDIUM_WORDS)]
     # A meeting called "Impact review" is no request for a simulation.
     scenario = None if opened.brief else _SIMULATION.search(inquiry.question)
     risk = _RISKY.search(inquiry.question)

@@ -30,7 +30,7 @@ _ticks = itertools.count()
 
 
 def closed(
-    question="Where is Lyon?",
+    question="Where is it?",
     rating=None,
     *,
     sites=(),

@@ -20,9 +20,17 @@ from crosspoll_events.learning import LearningEnded, LearningStarted
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import Settings
 from tests.unit.analyst.casework import NOW, analyst
-from tests.unit.experience.history import FINANCE, closed, learn, new_case, result_of, route_for
+from tests.unit.experience.history import (
+    FINANCE,
+    MORTGAGES,
+    closed,
+    learn,
+    new_case,
+    result_of,
+    route_for,
+)
 
-LONG = "word " * 30
+LONG = "so " * 30
 HAIKU, GPT, LLAMA = "claude-haiku", "openai:gpt-5.4-mini", "ollama:llama3.2"
 FULL_NAMES = {HAIKU: "anthropic:claude-haiku-5-5", GPT: GPT, LLAMA: LLAMA}
 
@@ -72,6 +80,11 @@ def test_a_default_that_clearly_does_worse_gives_way_for_that_kind_of_question()
     assert route_for(person, "Who built Petra, and for whom?").execution_mode == "standard"
     assert route_for(person, "Who built Petra?", mode="solo").execution_mode == "solo"
     assert not learn(person, "patterns", solo_fails()).changes
+
+
+def test_good_cases_on_one_subject_do_not_speak_for_every_question():
+    cases = [closed(question, 5, mode="deep") for question in MORTGAGES]
+    assert not learn(analyst(), "patterns", cases + [closed(rating=1) for _ in cases]).changes
 
 
 def test_with_fewer_cases_the_default_is_back():

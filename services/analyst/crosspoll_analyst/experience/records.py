@@ -1,6 +1,6 @@
 """How each route and prompt has fared, and what good cases have in common."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -60,7 +60,8 @@ def _better_modes(pack: str, complexity: str, kind: Sequence[Outcome]) -> Iterat
         usual = _tally(each for each in taken[default] if not each.case.inquiry.mode)
         rival = _tally(taken[mode])
         are_enough = min(usual.cases, rival.cases) >= FEWEST_ON_A_ROUTE
-        if mode != default and are_enough and bounds(rival)[0] > bounds(usual)[1]:
+        is_better = mode != default and are_enough and bounds(rival)[0] > bounds(usual)[1]
+        if is_better and not _are_on_one_subject(taken[mode]):
             yield RouteLesson(
                 pack=pack,
                 complexity=complexity,
@@ -69,6 +70,12 @@ def _better_modes(pack: str, complexity: str, kind: Sequence[Outcome]) -> Iterat
                 default=default,
                 default_tally=usual,
             )
+
+
+def _are_on_one_subject(outcomes: Sequence[Outcome]) -> bool:
+    """Then they are grounds for a skill, and not for every question of their kind."""
+    usage = Counter(stem for each in outcomes for stem in each.subject)
+    return 2 * max(usage.values(), default=0) > len(outcomes)
 
 
 def _skill_took_mode(outcome: Outcome) -> bool:
