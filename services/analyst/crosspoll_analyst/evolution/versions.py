@@ -36,7 +36,7 @@ def add(
 def start_trial(state: Evolution, text: PromptText) -> PromptTrialStarted:
     current = state.current(text.prompt_name)
     against = {"against": current.number, "against_fingerprint": current.fingerprint}
-    return PromptTrialStarted(**dict(text) | against)
+    return PromptTrialStarted.model_validate(dict(text) | against)
 
 
 def put_on_trial(state: Evolution, text: PromptText) -> Iterator[Event]:
@@ -51,7 +51,7 @@ def promote(state: Evolution, text: PromptText, reason: str) -> Iterator[Event]:
         return
     yield from _end_trial(state, text, f"version {text.number} was promoted")
     yield set_aside(current, "retired", f"Version {text.number} took its place.")
-    yield PromptPromoted(**dict(text) | {"reason": reason})
+    yield PromptPromoted(**dict(text), reason=reason)
 
 
 def roll_back(state: Evolution, unwanted: OfPrompt) -> Iterator[Event]:
