@@ -103,4 +103,6 @@ def _error(message: str, status: int) -> ClientError:
 
 
 def segment(name: str) -> str:
+    if not name.strip("."):  # It would address the collection, or its parent.
+        raise ClientError(f"{name!r} names nothing. Give an id or a name.", 404)
     return quote(name, safe="", errors="replace")

@@ -51,8 +51,8 @@ def evolve(state: AnalystState, event: Envelope) -> None:
             state.cases[data.case_id] = Case(
                 origin=event.origin, since=event.time, opened=data, tastes=_tastes(state, data)
             )
-        case StepResult(case_id=case_id) if case_id in state.cases:
-            state.cases[case_id] = state.cases[case_id].after(event)
+        case StepResult() if data.case_id in state.cases:
+            state.cases[data.case_id] = state.cases[data.case_id].after(event)
         case CaseAnswered() | CaseDeleted():
             state.cases.pop(data.case_id, None)
     state.tastes.evolve(event)

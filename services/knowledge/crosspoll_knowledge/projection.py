@@ -16,6 +16,7 @@ from crosspoll_events.knowledge import (
     PassagesEmbedded,
     PassagesRead,
 )
+from crosspoll_knowledge import trust
 
 DOCUMENTS = Table(
     "documents",
@@ -46,6 +47,7 @@ def project(event: Envelope) -> Iterator[Change]:
         case DocumentRemoved(edition=edition) | EditionDiscarded(edition=edition):
             yield DOCUMENTS.delete(edition)
             yield PASSAGES.delete(edition)
+    yield from trust.project(event)
 
 
 def context_of(title: str, heading: str) -> str:

@@ -20,7 +20,9 @@ from crosspoll_events.knowledge import (
     PassagesRead,
 )
 from crosspoll_events.model import Model
+from crosspoll_knowledge import trust
 from crosspoll_knowledge.projection import DOCUMENTS, PASSAGES, project
+from crosspoll_knowledge.trust import Records
 
 REMEMBERED_DISCARDS = 128
 """A worker that is stopped may yet log what it had in hand, but only in the next moments."""
@@ -40,6 +42,7 @@ class KnowledgeState(State):
     """The latest editions to go."""
     settled: str = ""
     """The edition whose offer the last event ended. The first result wins."""
+    trust: Records = Field(default_factory=Records)
 
 
 def evolve(state: KnowledgeState, event: Envelope) -> None:
@@ -51,10 +54,12 @@ def evolve(state: KnowledgeState, event: Envelope) -> None:
     elif isinstance(data, DocumentRemoved | EditionDiscarded):
         state.waiting.pop(data.edition, None)
         state.discarded = [*state.discarded, data.edition][-REMEMBERED_DISCARDS:]
+    trust.evolve(state.trust, event)
 
 
 def decide(state: KnowledgeState, event: Envelope, now: datetime) -> list[Event]:
-    return [EditionDiscarded(edition=edition) for edition in _unwanted(state, event.data)]
+    discards = [EditionDiscarded(edition=edition) for edition in _unwanted(state, event.data)]
+    return [*discards, *trust.decide(state.trust, event)]
 
 
 def _unwanted(state: KnowledgeState, data: Event) -> Iterator[str]:
@@ -87,11 +92,13 @@ RULES = Rules(
         NoteKept,
         PassagesEmbedded,
         PassagesRead,
+        *trust.CONSUMES,
     },
-    emits={EditionDiscarded},
+    emits={EditionDiscarded, *trust.EMITS},
     evolve=evolve,
     decide=decide,
-    tables=(DOCUMENTS, PASSAGES),
+    tables=(DOCUMENTS, PASSAGES, trust.SITES),
     project=project,
+    forget=lambda state, expired: trust.forget(state.trust, expired),
     jobs=jobs,
 )

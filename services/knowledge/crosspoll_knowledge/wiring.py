@@ -7,11 +7,13 @@ from crosspoll_common.lookups import serve
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service, Worker
 from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted
+from crosspoll_events.trust import TRUST_SUBJECT, TrustWanted
 from crosspoll_knowledge.indexing import DEADLINE_SECONDS, Indexer
 from crosspoll_knowledge.local import Models
 from crosspoll_knowledge.reading import Reader
 from crosspoll_knowledge.rules import RULES, KnowledgeState
 from crosspoll_knowledge.search import search
+from crosspoll_knowledge.trust.lookup import trust_in
 from crosspoll_knowledge.upkeep import Upkeep
 from crosspoll_outside import Outside
 
@@ -25,9 +27,11 @@ async def service(
 
     async def background() -> None:
         find = partial(search, resources.postgres, local)
+        recall = partial(trust_in, resources.postgres)
         async with asyncio.TaskGroup() as group:
             group.create_task(local.serve(client))
             group.create_task(serve(client, KNOWLEDGE_SUBJECT, EvidenceWanted, find))
+            group.create_task(serve(client, TRUST_SUBJECT, TrustWanted, recall))
             group.create_task(upkeep.run())
 
     async with Outside.open(resources) as outside:
