@@ -22,7 +22,6 @@ from crosspoll_events.prompts import (
     PromptTrialRequested,
     PromptTrialScored,
     PromptTrialStarted,
-    PromptTurn,
     PromptVersionAdded,
 )
 from crosspoll_events.settings import Settings
@@ -58,8 +57,9 @@ def decide(state: Evolution, settings: Settings, event: Envelope, now: datetime)
     match data := event.data:
         case LearningStarted(task="prompts") if now - event.time < STALE_AFTER:
             yield from _begin(state, settings, data.run_id)
-        case PromptTurn(turn_id=turn_id) if state.review and turn_id == state.turn_id:
-            yield from _take(state, settings, state.review.progress, event)
+        case PromptLeftAlone() | PromptRewritten() | PromptPairTested():
+            if state.review and data.turn_id == state.turn_id:
+                yield from _take(state, settings, state.review.progress, event)
         case PromptEdited():
             yield versions.add(state, data.prompt_name, data.guidance, data.version_id, "person")
         case PromptTrialRequested():

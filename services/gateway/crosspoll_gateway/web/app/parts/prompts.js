@@ -3,7 +3,7 @@
 import { api, route } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capital, count, dotted, percent } from "../lib/words.js";
-import { button, disclosure, field, form } from "./controls.js";
+import { button, buttons, disclosure, field, form } from "./controls.js";
 import { hint, list, row, section, tag } from "./lists.js";
 import { notify } from "./notices.js";
 import { sheet } from "./sheets.js";
@@ -52,13 +52,16 @@ function entry(each, reload) {
   return row({
     title: titleOf(each),
     status: tag(...STATUSES[status]),
-    details: [h("p", { dir: "auto" }, guidance), hint(dotted(AUTHORS[author], record(each), reason))],
-    controls: [
-      (isOwn || !isActive) && control("Compare", () => compare(each)),
-      control("Edit", () => edit(each, reload)),
-      isOwn && !isActive && status !== "testing" && control("Test", trial),
-      !isActive && control("Promote", promote),
-      isOwn && isActive && control("Roll back", rollBack),
+    details: [
+      h("p", { dir: "auto" }, guidance),
+      hint(dotted(AUTHORS[author], record(each), reason)),
+      buttons(
+        (isOwn || !isActive) && control("Compare", () => compare(each)),
+        control("Edit", () => edit(each, reload)),
+        isOwn && !isActive && status !== "testing" && control("Test", trial),
+        !isActive && control("Promote", promote),
+        isOwn && isActive && control("Roll back", rollBack),
+      ),
     ],
   });
 }
