@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from crosspoll_analyst import prompts
 from crosspoll_analyst.case import Case
+from crosspoll_analyst.grounding import citable
 from crosspoll_events.answers import DraftSentence
 
 MOST_SENTENCES = 8
@@ -26,7 +27,7 @@ def data_for(case: Case, hosted: bool) -> dict[str, object] | None:
     if not case.evidence or (hosted and case.evidence[0].local_only):
         return None
     inquiry, brief = case.opened.inquiry, case.opened.brief
-    sources = prompts.numbered(case.evidence, hosted=hosted)
+    sources = prompts.numbered(citable(case.evidence), hosted=hosted)
     flags = case.verifier.flags if case.verifier else ()
     return {
         "question": inquiry.question,

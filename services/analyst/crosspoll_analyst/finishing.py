@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crosspoll_analyst import prompts
 from crosspoll_analyst.case import Case
 from crosspoll_analyst.styling import styled
 from crosspoll_events.answers import CitedAnswer
@@ -53,6 +54,7 @@ def finished(case: Case, answer: CitedAnswer) -> CitedAnswer:
             "notices": (
                 *(taste.notice for taste in tastes),
                 *(case.research.notices if case.research else ()),
+                *prompts.notices(case.results),
             ),
             # Its plan, its flags and a local model's wording may draw on what it does not cite.
             "local_only": case.stays_local or any(each.local_only for each in case.evidence),

@@ -9,8 +9,9 @@ from crosspoll_events.cases import Exchange, Inquiry
 LONGEST_QUERY = 380
 """Tavily refuses more than 400 characters."""
 
+_PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their)\b", re.IGNORECASE)
 _REFERS_BACK = re.compile(
-    r"\b(?:he|she|it|they|him|her|them|his|its|their|there|then|that|this|those|these)\b"
+    rf"{_PRONOUN.pattern}|\b(?:it|its|there|then|that|this|those|these)\b"
     r"|^(?:and|but|so|what about|how about)\b",
     re.IGNORECASE,
 )
@@ -35,6 +36,18 @@ _IDENTIFIER = re.compile(
 
 def focus_of(inquiry: Inquiry) -> str:
     return _standing_alone(inquiry, inquiry.earlier)
+
+
+def point_of(inquiry: Inquiry) -> str:
+    """What a sentence must answer, once the passages have been found by the focus.
+
+    A borrowed subject would draw it back to the sentence that answered the last question. That is
+    kept only where a passage may speak of several people, or nothing else says what is asked.
+    """
+    bare = _standing_alone(inquiry, ())
+    is_vague = _PRONOUN.search(bare) or re.match(r"(?i)\W*(?:and )?(?:what|how) about\b", bare)
+    says_enough = any(word.lower() not in _FILLER for word in _WORD.findall(bare))
+    return bare if says_enough and not is_vague else focus_of(inquiry)
 
 
 def public_query(inquiry: Inquiry) -> str:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosspoll_analyst.dating import known_by, stated_date
-from crosspoll_analyst.queries import LONGEST_QUERY, focus_of, for_outside, public_query
+from crosspoll_analyst.queries import LONGEST_QUERY, focus_of, for_outside, point_of, public_query
 from crosspoll_analyst.switchboard import route
 from crosspoll_events.cases import CaseOpened, Exchange, Inquiry
 from crosspoll_events.evidence import Evidence
@@ -120,3 +120,16 @@ def test_any_text_has_a_route_and_a_query_that_fits(text):
     stated_date(f"as of {text}", Settings(), NOW)
     assert route_of(text).reasons
     assert len(for_outside(text)) <= LONGEST_QUERY
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "point"),
+    [
+        ("And what is the rent?", "And what is the rent?"),
+        ("What does he charge?", "What does he charge? (Harbour Street)"),
+        ("Why?", "Why? (Harbour Street)"),
+    ],
+)
+def test_a_follow_up_is_answered_by_its_own_words_if_they_say_enough(follow_up, point):
+    earlier = Exchange(question="When does the lease on Harbour Street end?", summary="In May.")
+    assert point_of(Inquiry(question=follow_up, earlier=(earlier,))) == point

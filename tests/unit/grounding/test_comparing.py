@@ -18,7 +18,11 @@ SHARES = st.floats(0, 1)
     [
         (OPENED.text, "The Elm Bridge opened in 1936."),
         ("The council approved the bridge.", "The council did not approve the bridge."),
-        ("The launch is on 4 March.", "The launch is on 11 March."),
+        ("The bridge opens on 4 March.", "The bridge opens on 11 March."),
+        (
+            "The repairs to the Arno bridge cost 6 million euros.",
+            "The repairs cost 4 million euros.",
+        ),
     ],
 )
 async def test_a_contradiction_is_shown_with_both_quotes(one, other, local_models):

@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from pydantic import BaseModel, Field
 
 from crosspoll_analyst import grounding, queries
+from crosspoll_analyst.agents.appraising import appraised
 from crosspoll_analyst.agents.desk import Desk
 from crosspoll_analyst.case import Case
 from crosspoll_analyst.dating import known_by
@@ -28,6 +29,7 @@ SEARCHES: dict[SearchService, EvidenceKind] = {"tavily": "web", "searxng": "web"
 PAGES_READ: dict[Mode, int] = {"solo": 0, "standard": 2, "deep": 4}
 PAGE_SECONDS = 6
 MOST_QUERIES = 3
+ANSWERS = 0.5
 
 _OWN_SOURCES = (
     ("your documents", "knowledge", KNOWLEDGE_SUBJECT),
@@ -48,7 +50,7 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
 
     async def weigh(found: Sequence[Evidence]) -> tuple[list[Evidence], int]:
         in_time, undated = known_by(inquiry.as_of, found)
-        return await grounding.select(focus, in_time, desk.models), undated
+        return await grounding.select(focus, await appraised(in_time, desk), desk.models), undated
 
     own, findings, web = await asyncio.gather(
         _at_hand(case, [focus, *narrower], desk),
@@ -57,10 +59,10 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
     )
     held = brief.held if brief else ()
     evidence, undated = await weigh([*held, *own, *findings.evidence, *web])
-    if mode == "solo" and evidence:
+    if mode == "solo" and any(map(_will_do, evidence)):
         outward = []
     elif mode == "solo" and outward:  # A short question leaves only if nothing at hand answers it.
-        evidence, undated = await weigh(await _from_web(case, outward, desk))
+        evidence, undated = await weigh([*evidence, *await _from_web(case, outward, desk)])
     return EvidenceGathered(
         case_id=case.id,
         focus=focus,
@@ -70,6 +72,12 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
         entities=findings.entities,
         notices=findings.notices,
     )
+
+
+def _will_do(source: Evidence) -> bool:
+    """What was gathered on a topic may be near a question, and still not answer it."""
+    is_sound = not source.stale and not grounding.is_untrusted(source)
+    return source.is_own or (is_sound and (not source.document_id or source.relevance >= ANSWERS))
 
 
 async def _narrower_queries(public: str, desk: Desk) -> list[str]:
@@ -130,7 +138,8 @@ async def _from_web(case: Case, asked: Sequence[str], desk: Desk) -> list[Eviden
     )
     # Each search's best result comes before any search's second.
     results = [each for rank in zip_longest(*lists) for each in rank if each]
-    best = list({each.url: each for each in results}.values())
+    distinct = await appraised(list({each.url: each for each in results}.values()), desk)
+    best = sorted(distinct, key=lambda each: (grounding.is_untrusted(each), not each.preferred))
     reading = (_read(case, each, desk) for each in best[: PAGES_READ[case.route.execution_mode]])
     pages = {page.url: page for page in await asyncio.gather(*reading) if page}
     return [*pages.values(), *(_dated_by(pages.get(each.url), each) for each in results)]

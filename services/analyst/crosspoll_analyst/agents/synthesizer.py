@@ -6,6 +6,7 @@ from crosspoll_analyst import drafting, grounding
 from crosspoll_analyst.agents.desk import Desk
 from crosspoll_analyst.case import Case
 from crosspoll_analyst.finishing import finished, weighed_evidence
+from crosspoll_analyst.queries import point_of
 from crosspoll_events.cases import AnswerDrafted, CitationsChecked
 
 
@@ -20,12 +21,18 @@ async def draft(case: Case, desk: Desk) -> AnswerDrafted:
 
 async def check(case: Case, desk: Desk) -> CitationsChecked:
     written = case.synthesizer if case.synthesizer and case.synthesizer.model else None
+    evidence = weighed_evidence(case)
+    if case.verifier:
+        claims = case.verifier.claims
+    else:
+        claims = tuple(await grounding.cross_check(case.question, evidence, desk.models))
     answer = await grounding.conclude(
-        case.question,
-        weighed_evidence(case),
+        point_of(case.opened.inquiry),
+        evidence,
         written,
         desk.models,
-        claims=case.verifier.claims if case.verifier else None,
+        claims=claims,
         brief=bool(case.opened.brief),
     )
-    return CitationsChecked(case_id=case.id, answer=finished(case, answer))
+    verdicts = tuple(grounding.verdicts(claims, evidence))
+    return CitationsChecked(case_id=case.id, answer=finished(case, answer), verdicts=verdicts)

@@ -15,6 +15,7 @@ from crosspoll_events.evidence import Evidence, Inference
 
 CLAIMS_A_PASSAGE = 2
 MOST_PAIRS = 12
+LIKELY = 0.5
 RELATED = 0.4
 SAME_MATTER = 0.6
 """Shares of a sentence's terms. Small models call any two unrelated sentences a contradiction."""
@@ -74,8 +75,15 @@ async def _opposed(pairs: list[Pair], judge: Judge) -> list[Pair]:
     ]
     distinct = list(dict.fromkeys(both_ways))
     judged = dict(zip(distinct, await judge.entail(distinct) or (), strict=False))
-    sure = [one in judged and judged[one].contradicts >= CONTRADICTED for one in both_ways]
-    return [pair for n, pair in enumerate(pairs) if sure[2 * n] and sure[2 * n + 1]]
+    sure = [judged[one].contradicts if one in judged else 0 for one in both_ways]
+    return [pair for n, pair in enumerate(pairs) if _is_sure(pair, *sure[2 * n : 2 * n + 2])]
+
+
+def _is_sure(pair: Pair, *both_ways: float) -> bool:
+    """Where each gives a figure that the other lacks, the model need be sure only one way."""
+    figures_differ = all(missing_figures(a.text, b.text) for a, b in permutations(pair))
+    least = LIKELY if figures_differ else CONTRADICTED
+    return max(both_ways) >= CONTRADICTED and min(both_ways) >= least
 
 
 def _priority(pair: Pair) -> float:

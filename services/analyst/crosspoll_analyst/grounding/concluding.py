@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from crosspoll_analyst.grounding.comparing import compare, nearest
-from crosspoll_analyst.grounding.confidence import Grounds, confidence, credibility
+from crosspoll_analyst.grounding.confidence import Grounds, confidence, credibility, freshness
 from crosspoll_analyst.grounding.drafts import Grounded, check_draft
 from crosspoll_analyst.grounding.excerpts import excerpts, origin
 from crosspoll_analyst.grounding.extracting import extract
 from crosspoll_analyst.grounding.judges import Judge
+from crosspoll_analyst.grounding.standing import citable, is_untrusted, voices
+from crosspoll_analyst.grounding.words import overlap
 from crosspoll_common.local_models import LocalModels
 from crosspoll_events.answers import CitedAnswer, Contradiction, Statement
 from crosspoll_events.cases import AnswerDrafted, CheckedClaim
@@ -31,8 +33,9 @@ async def conclude(
 ) -> CitedAnswer:
     """`evidence` is what `select` chose, in the order that the draft and the claims count it."""
     judge = Judge(models)
-    written, removed = await check_draft(draft.sentences if draft else (), evidence, judge)
-    said = written or await extract(question, evidence, judge, brief=brief)
+    believed = citable(evidence)
+    written, removed = await check_draft(draft.sentences if draft else (), believed, judge)
+    said = written or await extract(question, believed, judge, brief=brief)
     # What a model wrote may draw on anything that it was shown, cited or not.
     shown_private = bool(draft and draft.sentences) and any(one.local_only for one in evidence)
     if not said:
@@ -46,6 +49,7 @@ async def conclude(
         )
     if claims is None:
         claims = await compare(question, evidence, judge)
+    claims = [claim for claim in claims if _bears_on(claim, question, said)]
     contradictions = _contradictions(claims, evidence)
     cited = [one.excerpt.evidence for one in said]
     disputed = [evidence[n] for c in claims if c.contradicted_by for n in _parties(c)]
@@ -54,7 +58,8 @@ async def conclude(
         support=fmean(one.support for one in said),
         credibility=credibility(cited),
         corroborations=_corroborations(said, claims, evidence),
-        contradictions=len(contradictions),
+        contradictions=sum(contradictions.values()),
+        freshness=freshness(cited),
         removed_share=len(removed) / (len(removed) + len(said)),
         unaided=judge.ranks_by_words or judge.cannot_infer,
     )
@@ -64,6 +69,7 @@ async def conclude(
         for one in said
     ]
     doubts = [*_how_written(draft, len(written), len(removed)), *_doubts(grounds, cited)]
+    doubts += dict.fromkeys(_of_standing(cited, set_aside=evidence[len(believed) :]))
     return CitedAnswer(
         summary=" ".join(f"{one.text} [{one.source}]" for one in statements),
         confidence=confidence(grounds),
@@ -86,10 +92,15 @@ def _parties(claim: CheckedClaim) -> tuple[int, ...]:
     return claim.evidence, *claim.contradicted_by
 
 
+def _bears_on(claim: CheckedClaim, question: str, said: list[Grounded]) -> bool:
+    return bool(overlap(question, claim.text)) or any(claim.text in s.excerpt.quote for s in said)
+
+
 def _contradictions(
     claims: Sequence[CheckedClaim], evidence: Sequence[Evidence]
-) -> list[Contradiction]:
-    found: dict[frozenset[str], Contradiction] = {}
+) -> dict[Contradiction, bool]:
+    """Each with whether it counts, which it does not if either side is untrusted."""
+    found: dict[frozenset[str], tuple[Contradiction, bool]] = {}
     for claim in claims:
         for other in claim.contradicted_by:
             first, second = (
@@ -97,23 +108,20 @@ def _contradictions(
                 for n in (claim.evidence, other)
             )
             quotes = frozenset((first.quote, second.quote))
-            found.setdefault(quotes, Contradiction(first=first, second=second))
-    return list(found.values())
+            counts = len(voices((claim.evidence, other), evidence)) == 2
+            found.setdefault(quotes, (Contradiction(first=first, second=second), counts))
+    return dict(found.values())
 
 
 def _corroborations(
     said: list[Grounded], claims: Sequence[CheckedClaim], evidence: Sequence[Evidence]
 ) -> int:
-    return len(
-        {
-            origin(evidence[other])
-            for claim in claims
-            if any(
-                e.excerpt.place == claim.evidence and claim.text in e.excerpt.quote for e in said
-            )
-            for other in claim.supported_by
-        }
-    )
+    quoted = [
+        claim
+        for claim in claims
+        if any(s.excerpt.place == claim.evidence and claim.text in s.excerpt.quote for s in said)
+    ]
+    return len(voices((other for claim in quoted for other in claim.supported_by), evidence))
 
 
 def _how_written(draft: AnswerDrafted | None, kept: int, removed: int) -> Iterator[str]:
@@ -138,6 +146,16 @@ def _doubts(grounds: Grounds, cited: list[Evidence]) -> Iterator[str]:
         yield "The sources have low credibility."
     if not grounds.corroborations and len({origin(one) for one in cited}) == 1:
         yield "It rests on a single source."
+
+
+def _of_standing(cited: Sequence[Evidence], set_aside: Sequence[Evidence]) -> Iterator[str]:
+    for source in cited:
+        if is_untrusted(source):
+            yield f"It quotes {origin(source)}, which other sources have often refuted."
+        if source.stale:
+            yield f"“{source.title}” is stale, and may be out of date."
+    for source in set_aside:
+        yield f"{origin(source)} was passed over, because other sources have often refuted it."
 
 
 def _outages(judge: Judge) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from crosspoll_analyst.grounding.words import plain
 from crosspoll_common.prose import is_heading, sentence_spans
+from crosspoll_common.sites import site_of
 from crosspoll_events.answers import CitedSource
 from crosspoll_events.evidence import Evidence
 
@@ -100,8 +101,7 @@ def excerpts(evidence: Evidence, place: int) -> list[Excerpt]:
 
 def origin(evidence: Evidence) -> str:
     """Passages with the same origin cannot corroborate each other."""
-    publisher = "" if evidence.is_own else evidence.publisher.removeprefix("www.")
-    return publisher or evidence.document_id or evidence.url or evidence.title
+    return site_of(evidence.publisher) or evidence.document_id or evidence.url or evidence.title
 
 
 def everything_in(evidence: Sequence[Evidence]) -> list[Excerpt]:

@@ -16,6 +16,7 @@ ANSWER_WORDS = 60
 BRIEF_WORDS = 120
 MOST_RANKED = 24
 PASSAGE_WEIGHT = 0.5
+STANDING_WEIGHT = 5.0
 MARGIN = 6.0
 """In log-odds. A sentence that ranks further below the best is padding."""
 LIKENESS_MARGIN = 0.08
@@ -51,11 +52,16 @@ async def _best(question: str, found: list[Excerpt], judge: Judge) -> list[Excer
     if is_guessing and any(likeness := await judge.resemble(question, texts)):
         return _leading(list(zip(likeness, likely, strict=True)), LIKENESS_MARGIN)
     scored = [
-        (_log_odds(rank) + PASSAGE_WEIGHT * _log_odds(excerpt.evidence.relevance), excerpt)
+        (_log_odds(rank) + _lead_of(excerpt.evidence), excerpt)
         for rank, excerpt in zip(ranks, likely, strict=True)
         if rank or excerpt.evidence.pinned
     ]
     return _leading(scored, MARGIN)
+
+
+def _lead_of(passage: Evidence) -> float:
+    standing = STANDING_WEIGHT * math.log(passage.standing)
+    return PASSAGE_WEIGHT * _log_odds(passage.relevance) + standing
 
 
 def _leading(scored: list[tuple[float, Excerpt]], margin: float) -> list[Excerpt]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from crosspoll_analyst.grounding.injections import addresses_a_model, without_injections
 from crosspoll_analyst.grounding.judges import Judge
 from crosspoll_analyst.grounding.names import missing_names
+from crosspoll_analyst.grounding.standing import is_untrusted
 from crosspoll_analyst.grounding.words import terms, words
 from crosspoll_common.local_models import LocalModels
 from crosspoll_common.prose import count_words, passages, sentences
@@ -27,7 +28,7 @@ JOTTING = 12
 async def select(
     question: str, candidates: Sequence[Evidence], models: LocalModels, *, most: int = 8
 ) -> list[Evidence]:
-    """What is pinned first, then the most relevant. Each text is an exact substring of its page."""
+    """What is pinned first, and what is untrusted last. Each text is an exact part of its page."""
     found = _distinct(passage for candidate in candidates for passage in _passages(candidate))
     unranked = _likeliest(question, [passage for passage in found if not passage.relevance])
     judge = Judge(models)
@@ -38,7 +39,8 @@ async def select(
     ]
     bearing = [one for one in ranked if one.pinned or one.relevance >= LEAST_RELEVANCE]
     bearing = bearing or await _in_other_words(question, ranked, judge)
-    return sorted(bearing, key=lambda one: (not one.pinned, -one.relevance))[:most]
+    best = sorted(bearing, key=lambda one: (not one.pinned, -one.worth))[:most]
+    return sorted(best, key=is_untrusted)
 
 
 async def _in_other_words(question: str, ranked: list[Evidence], judge: Judge) -> list[Evidence]:
@@ -74,7 +76,7 @@ def _passages(page: Evidence) -> Iterator[Evidence]:
 def _distinct(found: Iterable[Evidence]) -> list[Evidence]:
     """A story that many sites reprint is one source. Notes of different days are not one."""
     kept: dict[object, Evidence] = {}
-    for one in sorted(found, key=lambda one: (not one.pinned, -one.relevance)):
+    for one in sorted(found, key=lambda one: (not one.pinned, -one.standing, -one.relevance)):
         whose = (one.title, one.published_at) if one.is_own else None
         kept.setdefault((whose, *words(one.text)), one)
     return list(kept.values())
