@@ -141,7 +141,7 @@ async def test_a_large_store_gets_an_index_and_a_rebuild_loses_nothing(store, mo
         pass
     await upkeep.catch_up()
 
-    assert await pool.fetchval("SELECT to_regclass('knowledge.passages_nearest_384')")
+    assert await pool.fetchval("SELECT to_regclass('knowledge.passages_nearest_own_384')")
     assert (await store.texts("dog"))[0] == DOG
 
 

@@ -101,6 +101,7 @@ class PassagesRead(OfEdition, Event):
     first: int
     """The place of the first of them in the document, from 0."""
     passages: tuple[DocumentPassage, ...]
+    origin: DocumentOrigin = "own"
 
 
 class PassagesEmbedded(OfEdition, Event):
@@ -133,6 +134,11 @@ class DocumentIndexed(OfEdition, Event):
     warnings: tuple[str, ...] = ()
     replaces: str = ""
     """The edition that was found until now."""
+    summary_kind: Literal["web", "news", ""] = ""
+    pack: str = ""
+    topic: str = ""
+    footprint: int = 0
+    """The bytes that it counts for against the limit. These four are a learned document's."""
 
 
 class DocumentFoundUnchanged(OfEdition, Event):
@@ -181,6 +187,42 @@ class DocumentConfirmed(OfEdition, Event):
     """A learned page was read again and had not changed, so it is fresh."""
 
     retention = Retention.FOREVER
+
+
+class DocumentsUsed(Event):
+    """A case kept these learned documents as evidence. It names no case, and outlives that one."""
+
+    retention = Retention.PATTERNS
+
+    document_ids: tuple[str, ...]
+
+
+class EvictionsChosen(Event):
+    """The learned documents were weighed, and these editions should go."""
+
+    retention = Retention.PREDICTIONS
+
+    turn_id: str
+    expired: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+    """The least recently used, to make room."""
+    footprint: int = 0
+    """Of all that stays."""
+    more: bool = False
+    """There were too many for one event."""
+    problem: str = ""
+
+
+class DocumentsEvicted(Event):
+    """Learned editions went. Their other events are erased from the log, and then this one."""
+
+    retention = Retention.FOREVER
+
+    editions: tuple[str, ...]
+
+    @property
+    def deletes(self) -> tuple[str, ...]:
+        return tuple(map(part_for, self.editions))
 
 
 class HoldingsWanted(Model):

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+import asyncpg
+
 from crosspoll_common import clock
 from crosspoll_common.documents import digest_of
 from crosspoll_common.errors import Problem
@@ -21,9 +23,10 @@ from crosspoll_events.knowledge import (
     DocumentRefused,
     PassagesRead,
 )
-from crosspoll_knowledge.projection import context_of, in_context
+from crosspoll_knowledge.evicting import footprint
+from crosspoll_knowledge.projection import context_of, dimensions_of, in_context
 from crosspoll_knowledge.reading import Reader
-from crosspoll_knowledge.texts import cut, one_line
+from crosspoll_knowledge.texts import Text, cut, one_line
 
 DEADLINE_SECONDS = 3_600
 PASSAGES_AN_EVENT = 32
@@ -44,49 +47,43 @@ class Indexer:
             passages = await asyncio.to_thread(cut, text.body)
         except Problem as problem:
             return DocumentRefused(edition=edition, document_id=document_id, problem=str(problem))
-        title = one_line(text.title) or _name_in(offer.url)
-        body = "\n".join(passage.text for passage in passages).encode()
+        indexed = _described(offer, text, passages)
         held = await self._resources.postgres.fetchrow(
             "SELECT * FROM knowledge.documents WHERE user_id = $1 AND document_id = $2",
             *(user, document_id),
         )
-        indexed = DocumentIndexed(
-            edition=edition,
-            document_id=document_id,
-            title=title,
-            url=offer.url,
-            digest=offer.digest or digest_of(body),
-            size=len(body),
-            passages=len(passages),
-            publisher=(urlsplit(offer.url).hostname or "").removeprefix("www."),
-            folder=offer.folder,
-            published_at=offer.published_at or text.published_at,
-            local_only=offer.local_only,
-            warnings=text.warnings,
-            replaces=held["id"] if held else "",
-        )
-        compared = ("digest", "title", "published_at", "local_only")
-        if held and all(held[name] == getattr(indexed, name) for name in compared):
+        if held and _adds_nothing(indexed, held):
             return DocumentFoundUnchanged(edition=edition, document_id=document_id)
-        await self._log_passages(user, job, indexed, passages)
-        return indexed
+        width = await self._log_passages(user, job, indexed, passages)
+        return indexed.model_copy(
+            update={
+                "replaces": held["id"] if held else "",
+                "footprint": footprint(indexed, width) if offer.summary else 0,
+            }
+        )
 
     async def _log_passages(
         self, user: str, job: Job, document: DocumentIndexed, passages: Sequence[DocumentPassage]
-    ) -> None:
-        """Without the model they are logged bare, and `upkeep` embeds them when it can."""
-        can_embed = True
+    ) -> int | None:
+        """Returns their vectors' width. Without the model, `upkeep` embeds them when it can."""
+        can_embed, width = True, None
         for first in range(0, len(passages), PASSAGES_AN_EVENT):
             some = passages[first : first + PASSAGES_AN_EVENT]
             if can_embed:
                 some = await self._embedded(document.title, some)
                 can_embed = some[0].embedding is not None
+                width = len(dimensions_of(some[0].embedding)) if some[0].embedding else width
             read = PassagesRead(
-                edition=document.edition, title=document.title, first=first, passages=tuple(some)
+                edition=document.edition,
+                title=document.title,
+                first=first,
+                passages=tuple(some),
+                origin=document.origin,
             )
             await self._resources.log.append(
                 new_input(read, user=user, time=clock.now(), source="knowledge", after=job.origin)
             )
+        return width
 
     async def _embedded(
         self, title: str, passages: Sequence[DocumentPassage]
@@ -100,6 +97,43 @@ class Indexer:
                 for passage, embedding in zip(passages, embeddings, strict=True)
             ]
         return passages
+
+
+def _described(
+    offer: DocumentOffered, text: Text, passages: Sequence[DocumentPassage]
+) -> DocumentIndexed:
+    indexed = DocumentIndexed(
+        edition=offer.edition,
+        document_id=offer.document_id,
+        title=one_line(text.title) or _name_in(offer.url),
+        url=offer.url,
+        digest=offer.digest or digest_of(text.body.encode(errors="replace")),
+        size=len("\n".join(passage.text for passage in passages).encode()),
+        passages=len(passages),
+        publisher=(urlsplit(offer.url).hostname or "").removeprefix("www."),
+        folder=offer.folder,
+        published_at=offer.published_at or text.published_at,
+        local_only=offer.local_only,
+        warnings=text.warnings,
+    )
+    if not (summary := offer.summary):
+        return indexed
+    return indexed.model_copy(
+        update={
+            "origin": "learned",
+            "digest": summary.page_digest,
+            "summary_kind": summary.kind,
+            "pack": summary.pack,
+            "topic": one_line(summary.topic),
+        }
+    )
+
+
+def _adds_nothing(new: DocumentIndexed, held: asyncpg.Record) -> bool:
+    if new.origin == "learned":  # Even with the same text, it has just been read, and is fresh.
+        return bool(held["origin"] == "own")
+    compared = ("origin", "digest", "title", "published_at", "local_only")
+    return all(held[name] == getattr(new, name) for name in compared)
 
 
 def _name_in(url: str) -> str:

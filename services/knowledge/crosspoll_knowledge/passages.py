@@ -8,6 +8,7 @@ from typing import NamedTuple
 import asyncpg
 
 from crosspoll_common.database import Connection, Pool
+from crosspoll_events.knowledge import DocumentOrigin
 
 CANDIDATES = 40
 MOST_TERMS = 24
@@ -36,8 +37,8 @@ _MATCHING = f"""
     ), matches AS (
         SELECT term, found.id FROM searches, LATERAL (
             SELECT p.id FROM knowledge.passages AS p
-            WHERE knowledge.words_of(user_id, context, text)
-                  @@ (term && array_to_tsvector(ARRAY['@' || $1])::text::tsquery)
+            WHERE knowledge.words_of(user_id, origin, context, text)
+                  @@ (term && array_to_tsvector(ARRAY[$5 || '@' || $1])::text::tsquery)
               AND {IS_KNOWN}
             LIMIT {MOST_MATCHES_A_TERM}
         ) AS found
@@ -67,19 +68,33 @@ class Candidate(NamedTuple):
         return self.edition, self.place
 
 
-async def count(pool: Pool, user: str, up_to: int) -> int:
-    found: int = await pool.fetchval(
-        "SELECT count(*) FROM (SELECT FROM knowledge.passages WHERE user_id = $1 LIMIT $2) AS held",
-        *(user, up_to),
-    )
-    return found
+class Shelf(NamedTuple):
+    """A person's own passages, or their learned ones. Each is searched without the other."""
+
+    user: str
+    origin: DocumentOrigin
+    size: int
+    """As far as it was counted."""
 
 
-async def matching(
-    pool: Pool, user: str, query: str, as_of: datetime | None, *, among: int
-) -> list[Candidate]:
+async def shelves(pool: Pool, user: str, count_up_to: int) -> list[Shelf]:
+    """Those that are not empty, the person's own first."""
     async with using_indexes(pool) as connection:
-        rows = await connection.fetch(_MATCHING, user, as_of, query, among)
+        rows = await connection.fetch(
+            """
+            SELECT wanted, count(*) FROM unnest(ARRAY['own', 'learned']) AS wanted, LATERAL (
+                SELECT FROM knowledge.passages WHERE user_id = $1 AND origin = wanted LIMIT $2
+            ) AS held
+            GROUP BY wanted ORDER BY wanted <> 'own'
+            """,
+            *(user, count_up_to),
+        )
+    return [Shelf(user, *row) for row in rows]
+
+
+async def matching(pool: Pool, shelf: Shelf, query: str, as_of: datetime | None) -> list[Candidate]:
+    async with using_indexes(pool) as connection:
+        rows = await connection.fetch(_MATCHING, shelf.user, as_of, query, shelf.size, shelf.origin)
     return [Candidate(*row) for row in rows]
 
 
@@ -101,9 +116,11 @@ async def notes_about(
 
 async def documents(pool: Pool, user: str, editions: Collection[str]) -> dict[str, asyncpg.Record]:
     rows = await pool.fetch(
-        "SELECT * FROM knowledge.documents WHERE user_id = $1 AND id = ANY($2)", user, editions
+        "SELECT * FROM knowledge.documents_v1 WHERE user_id = $1 AND edition = ANY($2)",
+        user,
+        editions,
     )
-    return {row["id"]: row for row in rows}
+    return {row["edition"]: row for row in rows}
 
 
 @asynccontextmanager

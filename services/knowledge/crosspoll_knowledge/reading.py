@@ -43,6 +43,8 @@ class Reader:
 
     async def read(self, user: str, offer: DocumentOffered) -> Text:
         resources = self._resources
+        if offer.summary:
+            return Text(offer.summary.text, offer.summary.title)
         if offer.digest:
             content = await resources.documents.get(user, ORIGINALS + offer.edition, offer.digest)
             ending = PurePosixPath(urlsplit(offer.url).path).suffix.lower()

@@ -2,18 +2,25 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Sequence, Set
 from contextlib import asynccontextmanager
+from datetime import datetime
 
 import asyncpg
 
+from crosspoll_common import clock
 from crosspoll_common.database import Pool
 from crosspoll_common.errors import Problem
 from crosspoll_common.local_models import LocalModels
 from crosspoll_events.evidence import Evidence, EvidenceWanted, FailedSource, Found
+from crosspoll_events.knowledge import DocumentOrigin
+from crosspoll_events.settings import LearningSettings
+from crosspoll_events.trust import Trust, TrustKnown, TrustWanted
 from crosspoll_knowledge import passages, vectors
+from crosspoll_knowledge.holdings import freshness_of, settings_of
 from crosspoll_knowledge.passages import Candidate
 from crosspoll_knowledge.projection import in_context
+from crosspoll_knowledge.trust.lookup import trust_in
 
 LONGEST_QUERY = 1_000
 RERANKED = 20
@@ -25,31 +32,37 @@ MODEL_PATIENCE_SECONDS = 50
 async def search(pool: Pool, models: LocalModels, wanted: EvidenceWanted) -> Found:
     user, as_of = wanted.user, wanted.as_of
     query = wanted.query.replace("\0", " ").strip()[:LONGEST_QUERY]
-    if not (among := await passages.count(pool, user, up_to=vectors.COMPARED_ONE_BY_ONE + 1)):
+    if not (shelves := await passages.shelves(pool, user, vectors.COMPARED_ONE_BY_ONE + 1)):
         return Found()
     failures: list[FailedSource] = []
     pinned = await passages.notes_about(pool, user, wanted.about, as_of) if wanted.about else []
-    rankings = []
+    rankings: dict[DocumentOrigin, list[list[Candidate]]] = {"own": [], "learned": []}
     if query:
-        rankings.append(await passages.matching(pool, user, query, as_of, among=among))
+        for shelf in shelves:
+            rankings[shelf.origin].append(await passages.matching(pool, shelf, query, as_of))
         async with _optional("search by meaning", failures):
             [meaning] = await models.embed([query])
-            rankings.append(await vectors.nearest(pool, user, meaning, as_of, among=among))
-    notes = {note.key for note in pinned}
-    others = [each for each in fused(rankings) if each.key not in notes]
-    found = [*pinned, *others[: max(RERANKED, wanted.limit)]]
+            for shelf in shelves:
+                rankings[shelf.origin].append(await vectors.nearest(pool, shelf, meaning, as_of))
+    notes, places = {note.key for note in pinned}, max(RERANKED, wanted.limit)
+    # The person's own have all the places that they would have if nothing had been learned.
+    own = [each for each in fused(rankings["own"]) if each.key not in notes][:places]
+    learned = fused(rankings["learned"])[: max(places // 2, places - len(own))]
+    found = [*pinned, *own, *learned]
     scores: Sequence[float] = [each.overlap for each in found]
     if query and found:
         async with _optional("reranker", failures):
             texts = [in_context(each.context, each.text) for each in found]
             scores = await models.rank(query, texts)
-    documents = await passages.documents(pool, user, {each.edition for each in found})
+    sources = await _sources(pool, wanted, {each.edition for each in found})
     evidence = [
-        _evidence(each, documents[each.edition], score, pinned=each.key in notes)
+        sources[each.edition].model_copy(
+            update={"text": each.text, "relevance": score, "pinned": each.key in notes}
+        )
         for each, score in zip(found, scores, strict=True)
-        if each.edition in documents  # Unless it was removed meanwhile.
+        if each.edition in sources  # Unless it was removed meanwhile.
     ]
-    best = sorted((e for e in evidence if not e.pinned), key=lambda e: -e.relevance)
+    best = sorted((e for e in evidence if not e.pinned), key=lambda e: -e.worth)
     chosen = (*(e for e in evidence if e.pinned), *best[: wanted.limit])
     return Found(evidence=chosen, failures=tuple(failures))
 
@@ -80,16 +93,34 @@ async def _optional(part: str, failures: list[FailedSource]) -> AsyncIterator[No
         failures.append(FailedSource(source=source, problem=slow))
 
 
-def _evidence(passage: Candidate, document: asyncpg.Record, score: float, pinned: bool) -> Evidence:
+async def _sources(pool: Pool, wanted: EvidenceWanted, editions: Set[str]) -> dict[str, Evidence]:
+    """For each edition, all that a passage of it needs to be evidence, except its text."""
+    user, now = wanted.user, wanted.as_of or clock.now()
+    documents = await passages.documents(pool, user, editions)
+    settings = await settings_of(pool, user)
+    judged = {row["publisher"] for row in documents.values() if row["origin"] == "learned"}
+    known = TrustKnown()
+    if judged and settings.steer:
+        known = await trust_in(pool, TrustWanted(user=user, publishers=tuple(judged)))
+    return {edition: _source(row, known, now, settings) for edition, row in documents.items()}
+
+
+def _source(
+    document: asyncpg.Record, known: TrustKnown, now: datetime, settings: LearningSettings
+) -> Evidence:
+    fresh = freshness_of(document, now, settings)
+    record = known.trust.get(document["publisher"]) if document["origin"] == "learned" else None
     return Evidence(
-        kind=document["kind"],
+        kind=document["summary_kind"] or document["kind"],
         title=document["title"],
         url=document["url"],
-        text=passage.text,
-        document_id=document["document_id"],
+        text="",
+        publisher=document["publisher"],
+        document_id=document["id"],
         published_at=document["published_at"],
-        held_since=document["time"],
+        held_since=document["held_since"],
         local_only=document["local_only"],
-        pinned=pinned,
-        relevance=score,
+        trust=record or Trust(),
+        freshness=fresh,
+        stale=fresh is not None and fresh < settings.stale_below,
     )

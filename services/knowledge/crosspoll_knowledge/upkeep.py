@@ -1,4 +1,4 @@
-"""Gives a vector to each passage that lacks the present model's, and keeps the index of them."""
+"""Gives a vector to each passage that lacks the present model's, and keeps the indexes of them."""
 
 import asyncio
 from contextlib import suppress
@@ -61,7 +61,8 @@ class Upkeep:
             with suppress(Erased):
                 for first in range(0, len(places), PASSAGES_AN_EVENT):
                     await self._embed(user, edition, places[first : first + PASSAGES_AN_EVENT])
-        await ensure_index(pool, model)
+        await ensure_index(pool, model, "own")
+        await ensure_index(pool, model, "learned")
 
     async def _embed(self, user: str, edition: str, places: list[int]) -> None:
         resources = self._resources
