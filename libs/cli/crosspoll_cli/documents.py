@@ -11,16 +11,16 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from crosspoll_cli.connection import is_remote
 from crosspoll_cli.output import progress_bar
 from crosspoll_client import Client, ClientError, Unreachable
 from crosspoll_client.knowledge import AddedDocument
 from crosspoll_client.models import MAX_UPLOAD_BYTES
 from crosspoll_collector.fetch import read_file
 from crosspoll_common.errors import Problem
+from crosspoll_common.folders import printable, survey
 from crosspoll_events.model import Model
 
-READABLE = {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".org", ".html", ".htm", ".pdf"}
-NOT_THE_PERSONS = {"node_modules", "__pycache__", "site-packages"}
 AT_ONCE = 6
 RATE_PAUSE_SECONDS = 5
 
@@ -39,6 +39,9 @@ class Report(Model):
     documents: list[AddedDocument]
     failed: list[Failure]
     skipped: list[str]
+    watched: list[str]
+    uploaded_once: list[str]
+    """Each folder is in one of these two."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,13 @@ def path_of(location: str) -> Path:
 
 
 class Adding:
-    def __init__(self, client: Client, date: datetime | None, local_only: bool | None) -> None:
+    def __init__(
+        self, client: Client, date: datetime | None, local_only: bool | None, *, once: bool
+    ) -> None:
         self._client, self._date, self._local_only = client, date, local_only
-        self._report = Report(documents=[], failed=[], skipped=[])
+        self._once = once
+        self._folders: dict[Path, None] = {}
+        self._report = Report(documents=[], failed=[], skipped=[], watched=[], uploaded_once=[])
 
     def add(self, locations: Sequence[str]) -> Report:
         items = {item.location: item for each in locations for item in self._items(each)}
@@ -71,7 +78,29 @@ class Adding:
                         self._report.documents.append(result)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+        for folder in self._folders:
+            watched = self._settle_watch(folder)
+            kind = self._report.watched if watched else self._report.uploaded_once
+            kind.append(printable(str(folder)))
         return self._report
+
+    def _settle_watch(self, folder: Path) -> bool:
+        """Returns whether it is watched from now on."""
+        client = self._client
+        if self._once:
+            for watch in client.watched_folders():
+                if watch.url == folder.as_uri():
+                    client.unwatch_folder(watch.id)
+        elif not is_remote() and client.me().may_add_paths:
+            try:
+                client.watch_folder(folder.as_uri(), local_only=self._local_only)
+                return True
+            except ClientError as error:
+                self._fail(str(folder), f"It is not watched. {error}", named=True)
+        return False
+
+    def _fail(self, path: str, problem: str, *, named: bool = False) -> None:
+        self._report.failed.append(Failure(location=printable(path), problem=problem, named=named))
 
     def _items(self, location: str) -> Iterator[_Item]:
         if not (location := location.strip().strip("<>")):
@@ -79,24 +108,19 @@ class Adding:
         if re.match(r"(?!file:)[a-z]+://", location, re.IGNORECASE):
             yield _Item(location)
         elif os.path.isdir(path := path_of(location)):  # noqa: PTH112 (it never raises)
+            self._folders[path] = None
             yield from (_Item(file, path) for file in self._files_in(path))
         else:
             yield _Item(path)
 
     def _files_in(self, folder: Path) -> Iterator[Path]:
-        def note(error: OSError) -> None:
-            problem = f"{error.strerror}."
-            self._report.failed.append(
-                Failure(location=error.filename, problem=problem, named=False)
-            )
-
-        for parent, folders, names in os.walk(folder, onerror=note):
-            folders[:] = sorted(f for f in folders if f[0] != "." and f not in NOT_THE_PERSONS)
-            for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
-                if path.suffix.lower() in READABLE:
-                    yield path
-                else:
-                    self._report.skipped.append(_printable(str(path)))
+        found = survey(str(folder))
+        for path, reason in sorted(found.closed.items()):
+            self._fail(path, f"{reason}.")
+        for path in sorted(found.links):
+            self._fail(path, "A link in a folder is not followed. Add it by name.")
+        self._report.skipped.extend(map(printable, sorted(found.others)))
+        return map(Path, sorted(found.files))
 
     def _try(self, item: _Item) -> AddedDocument | Failure:
         while True:
@@ -110,8 +134,8 @@ class Adding:
                     raise
                 else:
                     return Failure(
-                        location=_printable(str(item.location)),
-                        problem=_printable(str(error)),
+                        location=printable(str(item.location)),
+                        problem=printable(str(error)),
                         named=not item.folder,
                     )
 
@@ -129,7 +153,3 @@ class Adding:
             published_at=date,
             local_only=local_only,
         )
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in text)

@@ -31,6 +31,41 @@ class Document(Model):
     held_since: AwareDatetime
     local_only: bool
     warnings: tuple[str, ...]
+    site: str = ""
+    topic: str = ""
+    freshness: float | None = None
+    """From 1 down towards 0. Only a learned document has one, or a site or a topic."""
+    stale: bool = False
+
+
+class LearnedDocuments(Model):
+    total: int
+    documents: tuple[Document, ...]
+    """One page of them, the newest first."""
+
+
+class UnreadableFile(Model):
+    path: str
+    problem: str
+
+
+class WatchedFolder(Model):
+    id: str
+    url: str
+    path: str
+    state: Literal["starting", "watching", "troubled", "paused"]
+    problems: tuple[str, ...]
+    local_only: bool
+    documents: int
+    excluded: int
+    """How many of its files stay out, because the person removed them."""
+    unreadable: tuple[UnreadableFile, ...]
+
+
+class NewFolder(Request):
+    url: Annotated[str, Field(max_length=4_000, pattern=r"^file:///\P{C}*$")]
+    local_only: bool | None = None
+    """Left out, it is local-only if it was, or if any of its documents is."""
 
 
 class AddedDocument(Document):
@@ -56,8 +91,32 @@ class KnowledgeQuery(Request):
 
 class KnowledgeApi(Transport):
     def documents(self) -> list[Document]:
-        """The newest first."""
+        """The person's own, the newest first."""
         return [Document.model_validate(each) for each in self.call("GET", "/knowledge")]
+
+    def learned_documents(
+        self, *, limit: int = 50, offset: int = 0, named: str | None = None
+    ) -> LearnedDocuments:
+        """`named` is an id, a URL or a title."""
+        params = {"limit": limit, "offset": offset, "named": named}
+        page = self.call("GET", "/knowledge/learned", params=params)
+        return LearnedDocuments.model_validate(page)
+
+    def remove_learned_documents(self) -> None:
+        self.call("DELETE", "/knowledge/learned", timeout=READ_PATIENCE_SECONDS)
+
+    def watched_folders(self) -> list[WatchedFolder]:
+        folders = self.call("GET", "/knowledge/folders")
+        return [WatchedFolder.model_validate(each) for each in folders]
+
+    def watch_folder(self, url: str, *, local_only: bool | None = None) -> WatchedFolder:
+        """`url` is the `file://` URL of a folder on the server. Its files follow shortly."""
+        body = {"url": url, "localOnly": local_only}
+        return WatchedFolder.model_validate(self.call("POST", "/knowledge/folders", json=body))
+
+    def unwatch_folder(self, watch_id: str) -> None:
+        """Its documents stay."""
+        self.call("DELETE", f"/knowledge/folders/{segment(watch_id)}")
 
     def document(self, document_id: str) -> WholeDocument:
         return WholeDocument.model_validate(self.call("GET", f"/knowledge/{segment(document_id)}"))

@@ -9,6 +9,7 @@ import asyncpg
 from fastapi import HTTPException
 
 from crosspoll_client.knowledge import READ_PATIENCE_SECONDS, AddedDocument
+from crosspoll_client.models import MAX_UPLOAD_BYTES
 from crosspoll_common.documents import digest_of
 from crosspoll_common.errors import Problem
 from crosspoll_events.knowledge import (
@@ -17,6 +18,7 @@ from crosspoll_events.knowledge import (
     DocumentIndexed,
     DocumentOffered,
     DocumentRefused,
+    DocumentRemoved,
 )
 from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.access import Caller
@@ -26,6 +28,31 @@ from crosspoll_gateway.inbox import submit, taken_in
 MOST_PASSAGES = 500_000
 
 Result = DocumentIndexed | DocumentFoundUnchanged | DocumentRefused
+
+
+class StoreFull(Problem):
+    pass
+
+
+def id_of(caller: Caller, url: str) -> str:
+    return caller.resources.secrets.name(caller.user, "document", url)
+
+
+def check_size(size: int) -> None:
+    if not size:
+        raise Problem("It is empty.")
+    if size > MAX_UPLOAD_BYTES:
+        raise Problem(f"It is over {MAX_UPLOAD_BYTES >> 20} MB. Add it in parts.")
+
+
+async def inside(caller: Caller, folder: str) -> list[asyncpg.Record]:
+    return await caller.resources.postgres.fetch(
+        """
+        SELECT id, edition, url, digest, local_only, published_at, held_since
+        FROM knowledge.documents_v1 WHERE user_id = $1 AND starts_with(url, $2)
+        """,
+        *(caller.user, f"{folder.removesuffix('/')}/"),
+    )
 
 
 async def held(caller: Caller, document_id: str) -> asyncpg.Record | None:
@@ -43,13 +70,16 @@ async def add(
     published_at: datetime | None,
     local_only: bool | None,
     folder: str = "",
+    private_if_new: bool = False,
 ) -> AddedDocument:
     """Its id follows from its URL, so adding it again replaces it."""
     resources, user = caller.resources, caller.user
-    document_id = resources.secrets.name(user, "document", url)
+    document_id = id_of(caller, url)
     before = await held(caller, document_id)
     if local_only is None:  # Forgetting the flag must not hand a private text to a hosted model.
-        local_only = before["local_only"] if before else await _is_private(caller, folder)
+        local_only = (
+            before["local_only"] if before else private_if_new or await is_private(caller, folder)
+        )
     offer = DocumentOffered(
         edition=str(uuid4()),
         document_id=document_id,
@@ -62,7 +92,7 @@ async def add(
     )
     if before and _is_nothing_new(offer, before):
         return AddedDocument.model_validate({**before, "outcome": "unchanged"})
-    if not before:
+    if not before or before["origin"] == "learned":
         await _check_room(caller)
     if content is not None:
         await resources.documents.put(user, ORIGINALS + offer.edition, content)
@@ -78,6 +108,14 @@ async def add(
     return AddedDocument.model_validate({**after, "outcome": outcome})
 
 
+async def remove(caller: Caller, *removed: asyncpg.Record) -> None:
+    sequence = 0
+    for row in removed:
+        data = DocumentRemoved(document_id=row["id"], edition=row["edition"])
+        sequence = await submit(caller.resources, caller.user, data)
+    await taken_in(caller.resources, "knowledge", caller.user, sequence)
+
+
 def in_utc(instant: datetime | None) -> datetime | None:
     if instant and not 1 < instant.year < 9999:
         raise Problem("That date is out of range. Give one such as 2026-03-17.")
@@ -89,7 +127,7 @@ def _is_nothing_new(offer: DocumentOffered, before: asyncpg.Record) -> bool:
     return same and offer.published_at in (None, before["published_at"])
 
 
-async def _is_private(caller: Caller, folder: str) -> bool:
+async def is_private(caller: Caller, folder: str) -> bool:
     query = """
         SELECT bool_or(local_only) FROM knowledge.documents_v1 WHERE user_id = $1 AND folder = $2
     """
@@ -97,9 +135,12 @@ async def _is_private(caller: Caller, folder: str) -> bool:
 
 
 async def _check_room(caller: Caller) -> None:
-    query = "SELECT coalesce(sum(passages), 0) FROM knowledge.documents_v1 WHERE user_id = $1"
+    query = """
+        SELECT coalesce(sum(passages), 0) FROM knowledge.documents_v1
+        WHERE user_id = $1 AND origin = 'own'
+    """
     if await caller.resources.postgres.fetchval(query, caller.user) >= MOST_PASSAGES:
-        raise Problem(f"You hold {MOST_PASSAGES:,} passages, the limit. Remove a document first.")
+        raise StoreFull(f"You hold {MOST_PASSAGES:,} passages, the limit. Remove a document first.")
 
 
 async def _read_now(caller: Caller, offer: DocumentOffered) -> Result:
@@ -107,7 +148,7 @@ async def _read_now(caller: Caller, offer: DocumentOffered) -> Result:
     sequence = await submit(resources, user, offer)
     with suppress(TimeoutError):
         async with asyncio.timeout(READ_PATIENCE_SECONDS):
-            if await _is_running(caller) or await taken_in(resources, "knowledge", user, sequence):
+            if await is_running(caller) or await taken_in(resources, "knowledge", user, sequence):
                 sequence, result = await _result(caller, offer, sequence)
                 if await taken_in(resources, "knowledge", user, sequence):
                     return result
@@ -115,7 +156,7 @@ async def _read_now(caller: Caller, offer: DocumentOffered) -> Result:
     raise HTTPException(504, message)
 
 
-async def _is_running(caller: Caller) -> bool:
+async def is_running(caller: Caller) -> bool:
     query = "SELECT bool_or(owner IS NOT NULL) FROM knowledge.progress_v1"
     return bool(await caller.resources.postgres.fetchval(query))
 

@@ -1,4 +1,4 @@
-"""The gateway decides nothing. It only keeps a projection of users and their tokens."""
+"""The gateway decides nothing. It only keeps a projection of users, tokens and watched folders."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ from crosspoll_events.accounts import (
     UserEnabled,
 )
 from crosspoll_events.envelope import Envelope, Retention
+from crosspoll_gateway.folders import projection as folders
 
 USERS = Table("users", ("operator", "disabled_at"), Retention.FOREVER)
 TOKENS = Table(
@@ -41,13 +42,14 @@ def project(event: Envelope) -> Iterator[Change]:
             )
         case TokenRevoked():
             yield TOKENS.patch(data.token_hash, revoked_at=event.time)
+    yield from folders.project(event)
 
 
 RULES = Rules(
     name="gateway",
     state=GatewayState,
-    consumes={TokenIssued, TokenRevoked, UserAdded, UserDisabled, UserEnabled},
+    consumes={TokenIssued, TokenRevoked, UserAdded, UserDisabled, UserEnabled, *folders.CONSUMES},
     evolve=lambda state, event: None,
-    tables=(USERS, TOKENS),
+    tables=(USERS, TOKENS, folders.WATCHES, folders.LEFT_OUT),
     project=project,
 )

@@ -9,6 +9,7 @@ from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
 from crosspoll_gateway import accounts, deletion, devices, erasure, retention, web
+from crosspoll_gateway.folders import watching
 from crosspoll_gateway.http import BodyLimit, explain_errors
 from crosspoll_gateway.routes import ROUTES
 from crosspoll_gateway.rules import RULES, GatewayState
@@ -36,6 +37,7 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
                 deletion.sweep_for_ever,
                 erasure.sweep_for_ever,
                 devices.attend,
+                watching.watch_for_ever,
             ):
                 group.create_task(chore(resources))
 

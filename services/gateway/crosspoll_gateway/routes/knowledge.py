@@ -8,23 +8,26 @@ import asyncpg
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from pydantic import AwareDatetime
 
+from crosspoll_client.insights import Insight
 from crosspoll_client.knowledge import (
     SEARCH_PATIENCE_SECONDS,
     AddedDocument,
     Document,
     KnowledgeQuery,
+    LearnedDocuments,
     NewPage,
     WholeDocument,
 )
 from crosspoll_common.errors import Problem
 from crosspoll_common.lookups import look_up
 from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted, Found
-from crosspoll_events.knowledge import DocumentRemoved
-from crosspoll_gateway import documents
-from crosspoll_gateway.access import Signed
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway import documents, learned_documents
+from crosspoll_gateway.access import Caller, Signed
+from crosspoll_gateway.folders import watches
+from crosspoll_gateway.routes import folders
 
 routes = APIRouter(tags=["knowledge"])
+routes.include_router(folders.routes)  # First, or "folders" would pass for a document's id.
 
 _PRINTABLE = r"^\P{C}*$"
 
@@ -40,12 +43,32 @@ OwnDocument = Annotated[asyncpg.Record, Depends(_own_document)]
 
 @routes.get("/knowledge")
 async def list_documents(caller: Signed) -> list[Document]:
-    """The newest first."""
+    """The person's own, the newest first."""
     rows = await caller.resources.postgres.fetch(
-        "SELECT * FROM knowledge.documents_v1 WHERE user_id = $1 ORDER BY held_since DESC",
+        """
+        SELECT * FROM knowledge.documents_v1
+        WHERE user_id = $1 AND origin = 'own' ORDER BY held_since DESC
+        """,
         caller.user,
     )
-    return [Document.model_validate(dict(row)) for row in rows]
+    return await learned_documents.described(caller, rows)
+
+
+@routes.get("/knowledge/learned")
+async def list_learned_documents(
+    caller: Signed,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 50,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    named: Annotated[str | None, Query(max_length=4_000, pattern=_PRINTABLE)] = None,
+) -> LearnedDocuments:
+    """What learning has gathered. `named` is an id, a URL or a title."""
+    return await learned_documents.page(caller, limit, offset, named)
+
+
+@routes.delete("/knowledge/learned", status_code=204)
+async def remove_learned_documents(caller: Signed) -> None:
+    """All of them. The person's own stay."""
+    await learned_documents.clear(caller)
 
 
 @routes.post(
@@ -62,16 +85,19 @@ async def add_file(
     local_only: Annotated[bool | None, Query(alias="localOnly")] = None,
 ) -> AddedDocument:
     """Answers once it can be found. It replaces the file with that `url`, or bare name."""
-    if not (content := await request.body()):
-        raise Problem("It is empty.")
-    return await documents.add(
+    documents.check_size(len(content := await request.body()))
+    url = url if url.startswith("file:///") else f"file:///{quote(url.lstrip('/'))}"
+    added = await documents.add(
         caller,
-        url if url.startswith("file:///") else f"file:///{quote(url.lstrip('/'))}",
+        url,
         content,
         published_at=published_at,
         local_only=local_only,
         folder=folder,
+        private_if_new=await watches.is_private(caller, url),
     )
+    await watches.include(caller, added.id)
+    return added
 
 
 @routes.post("/knowledge/pages", status_code=201)
@@ -107,15 +133,27 @@ async def show_document(caller: Signed, document: OwnDocument) -> WholeDocument:
         """,
         *(caller.user, document["edition"], document["passages"]),
     )
-    return WholeDocument.model_validate({**document, "text": "\n\n".join(r["text"] for r in rows)})
+    [facts] = await learned_documents.described(caller, [document])
+    return WholeDocument(**dict(facts), text="\n\n".join(row["text"] for row in rows))
 
 
 @routes.delete("/knowledge/{document_id}", status_code=204)
 async def remove_document(caller: Signed, document: OwnDocument) -> None:
     """It can no longer be found, and is erased from the log soon after."""
-    removed = DocumentRemoved(document_id=document["id"], edition=document["edition"])
-    sequence = await submit(caller.resources, caller.user, removed)
-    await taken_in(caller.resources, "knowledge", caller.user, sequence)
+    await watches.exclude(caller, document)
+    # A watch may just have read it anew.
+    await documents.remove(caller, await documents.held(caller, document["id"]) or document)
+
+
+async def insights(caller: Caller) -> list[Insight]:
+    store = await learned_documents.measure(caller)
+    if not store.total:
+        return []
+    text = (
+        f"Answers can quote {store.total:,} gathered page{'s' * (store.total != 1)}: "
+        f"{store.megabytes:,.2f} of {store.most_megabytes:g} MB, {store.stale:,} stale."
+    )
+    return [Insight(kind="store", text=text, undo="crosspoll knowledge remove --learned")]
 
 
 def _address(text: str) -> str:

@@ -20,7 +20,7 @@ from crosspoll_events.spending import LEARNING
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.inbox import rebuilt, submit, taken_in
-from crosspoll_gateway.routes import experience, interests, prompts, trust
+from crosspoll_gateway.routes import experience, interests, knowledge, prompts, trust
 
 routes = APIRouter(prefix="/learning", tags=["learning"])
 
@@ -29,7 +29,7 @@ REQUESTS_AN_HOUR = 60
 MOST_LISTED = 200
 MOST_RECENT_CHANGES = 10
 
-_PARTS = (interests, trust, experience, prompts)
+_PARTS = (knowledge, interests, trust, experience, prompts)
 _RUNS = f"{SERVICE}.learning_runs_v1"
 
 

@@ -1,0 +1,1 @@
+"""Keeps the knowledge store in step with folders on the server."""
