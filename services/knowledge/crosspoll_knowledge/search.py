@@ -62,7 +62,9 @@ async def search(pool: Pool, models: LocalModels, wanted: EvidenceWanted) -> Fou
         for each, score in zip(found, scores, strict=True)
         if each.edition in sources  # Unless it was removed meanwhile.
     ]
-    best = sorted((e for e in evidence if not e.pinned), key=lambda e: -e.worth)
+    whole = {e.url for e in evidence if e.is_own}  # A summary of one of those adds nothing.
+    others = (e for e in evidence if not e.pinned and (e.is_own or e.url not in whole))
+    best = sorted(others, key=lambda e: -e.worth)
     chosen = (*(e for e in evidence if e.pinned), *best[: wanted.limit])
     return Found(evidence=chosen, failures=tuple(failures))
 
