@@ -4,7 +4,7 @@ from random import Random
 from statistics import median
 
 from crosspoll_analyst.evolution.promotion import FEWEST_TESTS, MOST_TESTS, verdict
-from crosspoll_events.prompts import Tally
+from crosspoll_events.prompts import TrialScore
 
 TRIALS = 1_000
 # The chances of a win, a loss and a tie, and the bounds on the share that is promoted.
@@ -27,7 +27,7 @@ def trials(chances, rule=verdict):
     """The share that is promoted, and the median number of tests. It looks after every pair."""
     won, lengths = 0, []
     for seed in range(TRIALS):
-        random, tally = Random(seed), Tally()
+        random, tally = Random(seed), TrialScore()
         while (outcome := rule(tally)) == "open":
             tally = tally.after(*random.choices(("win", "loss", "tie"), chances))
         won += outcome == "won"

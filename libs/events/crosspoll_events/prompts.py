@@ -55,7 +55,7 @@ def built_in(name: PromptName) -> PromptText:
     return PromptText(prompt_name=name, number=BUILT_IN, guidance=GUIDANCE[name])
 
 
-class Tally(Model):
+class TrialScore(Model):
     """From the side of the version on trial."""
 
     wins: int = 0
@@ -66,8 +66,8 @@ class Tally(Model):
     def tests(self) -> int:
         return self.wins + self.losses + self.ties
 
-    def after(self, outcome: PairOutcome) -> "Tally":
-        return Tally(
+    def after(self, outcome: PairOutcome) -> "TrialScore":
+        return TrialScore(
             wins=self.wins + (outcome == "win"),
             losses=self.losses + (outcome == "loss"),
             ties=self.ties + (outcome == "tie"),
@@ -186,7 +186,7 @@ class PromptTrialScored(OfPrompt, Event):
 
     retention = Retention.FOREVER
 
-    tally: Tally
+    tally: TrialScore
 
 
 class PromptPromoted(PromptText, Event):

@@ -28,8 +28,8 @@ async def submit(resources: Resources, user: str, data: Event, after: Origin | N
 async def tell(resources: Resources, service: str, user: str, data: Event) -> None:
     """Log it, and return once the service's views show it."""
     if not await taken_in(resources, service, user, await submit(resources, user, data)):
-        message = f"It is logged, but the {service} service has not taken it in. Is it running?"
-        raise HTTPException(503, message)
+        message = f"It is noted, but the {service} service has not got to it yet. Is it running?"
+        raise HTTPException(504, message)
 
 
 async def submit_if_last_is(resources: Resources, user: str, data: Event, last: int) -> int | None:

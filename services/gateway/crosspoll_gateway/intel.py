@@ -18,17 +18,16 @@ from crosspoll_events.preferences import (
 )
 from crosspoll_events.subjects import event_filter
 from crosspoll_events.tastes import comes_up, tastes_for
+from crosspoll_gateway import inbox
 from crosspoll_gateway.access import Caller
-from crosspoll_gateway.inbox import rebuilt, submit, taken_in
+from crosspoll_gateway.inbox import rebuilt, taken_in
 
 SERVICE = "preferences"
 
 
 async def tell(caller: Caller, data: Event) -> None:
     """It returns once the views show the result."""
-    sequence = await submit(caller.resources, caller.user, data)
-    if not await taken_in(caller.resources, SERVICE, caller.user, sequence):
-        raise HTTPException(504, "It is noted, but the preferences service has not got to it yet.")
+    await inbox.tell(caller.resources, SERVICE, caller.user, data)
 
 
 async def rows(caller: Caller, query: str, *values: object) -> list[dict[str, Any]]:

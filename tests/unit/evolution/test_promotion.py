@@ -3,12 +3,12 @@ from collections import Counter
 import pytest
 
 from crosspoll_analyst.evolution.promotion import MOST_TESTS, verdict
-from crosspoll_events.prompts import Tally
+from crosspoll_events.prompts import TrialScore
 from tests.eval.promotion import bare_verdict, trials
 
 
 def exact_chance_of_promotion(win, tie):
-    running, promoted = {Tally(): 1.0}, 0
+    running, promoted = {TrialScore(): 1.0}, 0
     while running:
         following = Counter()
         for tally, chance in running.items():
@@ -45,4 +45,4 @@ def test_the_bounds_hold_over_every_possible_trial_with_any_share_of_ties(tie):
 def test_a_win_takes_over_70_percent_of_over_10_tests_and_significance(
     wins, losses, ties, expected
 ):
-    assert verdict(Tally(wins=wins, losses=losses, ties=ties)) == expected
+    assert verdict(TrialScore(wins=wins, losses=losses, ties=ties)) == expected

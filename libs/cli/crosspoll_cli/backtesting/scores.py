@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from math import sqrt
+
+from crosspoll_common.intervals import wilson
 
 BINS = 10
 THRESHOLDS = (0.5, 0.7)
 MODEL = "crosspoll"
-_Z = 1.96
 
 
 @dataclass
@@ -27,11 +27,7 @@ class Tally:
     @property
     def interval(self) -> tuple[float, float] | None:
         """Wilson's, at 95%, for the share that came true."""
-        if not self.count:
-            return None
-        middle, whole = self.hits + _Z**2 / 2, self.count + _Z**2
-        reach = _Z * sqrt(self.hits * (self.count - self.hits) / self.count + _Z**2 / 4)
-        return max((middle - reach) / whole, 0), min((middle + reach) / whole, 1)
+        return wilson(self.hits, self.count) if self.count else None
 
 
 @dataclass

@@ -12,7 +12,7 @@ from crosspoll_events.prompts import (
     PromptTrialScored,
     PromptTrialStarted,
     PromptVersionAdded,
-    Tally,
+    TrialScore,
 )
 
 VERSIONS = Table(
@@ -30,10 +30,12 @@ TABLES = (VERSIONS, USED_CASES)
 def project(event: Envelope) -> Iterator[Change]:
     match data := event.data:
         case PromptVersionAdded():
-            yield VERSIONS.put(data.label, **dict(data), status="draft", reason="", tally=Tally())
+            yield VERSIONS.put(
+                data.label, **dict(data), status="draft", reason="", tally=TrialScore()
+            )
         case PromptTrialStarted():
             yield VERSIONS.patch(
-                data.label, status="testing", reason="", against=data.against, tally=Tally()
+                data.label, status="testing", reason="", against=data.against, tally=TrialScore()
             )
         case PromptTrialScored():
             yield VERSIONS.patch(data.label, tally=data.tally)

@@ -19,7 +19,7 @@ from crosspoll_events.prompts import (
     PromptTrialScored,
     PromptTrialStarted,
     PromptVersionAdded,
-    Tally,
+    TrialScore,
     built_in,
 )
 from crosspoll_events.runtime import HistoryExpired
@@ -32,7 +32,7 @@ ROLLBACKS_DEEP = 5
 class Trial(BaseModel):
     id: str
     started: PromptTrialStarted
-    tally: Tally = Tally()
+    tally: TrialScore = TrialScore()
 
 
 class Lineage(BaseModel):

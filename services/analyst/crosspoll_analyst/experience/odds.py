@@ -1,21 +1,16 @@
 """How much a small tally can show."""
 
-from math import exp, lgamma, sqrt
+from math import exp, lgamma
 
+from crosspoll_common.intervals import Z_95, wilson
 from crosspoll_events.experience import Tally
 
-Z_95 = 1.96
 # What is assumed of a habit before any case is seen: one in ten, with the weight of two cases.
 PRIOR_HITS, PRIOR_MISSES = 0.2, 1.8
 
 
 def bounds(tally: Tally, z: float = Z_95) -> tuple[float, float]:
-    """Wilson's interval for the true rate of success."""
-    if not (cases := tally.cases):
-        return 0, 1
-    middle = tally.successes + z**2 / 2
-    margin = z * sqrt(tally.successes * (cases - tally.successes) / cases + z**2 / 4)
-    return (middle - margin) / (cases + z**2), (middle + margin) / (cases + z**2)
+    return wilson(tally.successes, tally.cases, z)
 
 
 def chance_of(seen: Tally, usual: Tally) -> float:

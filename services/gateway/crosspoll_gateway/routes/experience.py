@@ -7,7 +7,6 @@ from fastapi import APIRouter, HTTPException
 from crosspoll_client.experience import Experience
 from crosspoll_client.insights import Insight
 from crosspoll_common import clock
-from crosspoll_events.envelope import Event
 from crosspoll_events.experience import (
     ExperienceReset,
     Skill,
@@ -17,7 +16,7 @@ from crosspoll_events.experience import (
 )
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.cases.telling import tell
 
 routes = APIRouter(tags=["learning"])
 
@@ -44,7 +43,7 @@ async def get_experience(caller: Signed) -> Experience:
 @routes.delete("/learning/experience", status_code=204)
 async def reset_experience(caller: Signed) -> None:
     """Earlier cases count no longer, and every skill goes. The cases themselves stay."""
-    await _tell(caller, ExperienceReset())
+    await tell(caller, ExperienceReset())
 
 
 @routes.get("/learning/skills")
@@ -69,14 +68,14 @@ async def get_skill(caller: Signed, skill_id: str) -> Skill:
 async def retire_skill(caller: Signed, skill_id: str) -> Skill:
     """It has no say, and is not learned again, until it is restored."""
     if (skill := await get_skill(caller, skill_id)).retired_by != "person":
-        await _tell(caller, SkillRetired(skill_id=skill.id))
+        await tell(caller, SkillRetired(skill_id=skill.id))
     return await get_skill(caller, skill.id)
 
 
 @routes.post("/learning/skills/{skill_id}/restore")
 async def restore_skill(caller: Signed, skill_id: str) -> Skill:
     if (skill := await get_skill(caller, skill_id)).status != "active":
-        await _tell(caller, SkillRestored(skill_id=skill.id))
+        await tell(caller, SkillRestored(skill_id=skill.id))
     return await get_skill(caller, skill.id)
 
 
@@ -114,11 +113,3 @@ def _of_skill(skill: Skill) -> Insight:
         text=f"On questions about “{' '.join(skill.trigger_patterns)}”, a skill {skill.effect}.",
         undo=f"crosspoll learning skills retire {skill.id}",
     )
-
-
-async def _tell(caller: Caller, change: Event) -> None:
-    sequence = await submit(caller.resources, caller.user, change)
-    if not await taken_in(caller.resources, "analyst", caller.user, sequence):
-        raise HTTPException(
-            503, "It is logged, but the analyst has not taken it in. Is it running?"
-        )

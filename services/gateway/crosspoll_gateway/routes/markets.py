@@ -12,7 +12,7 @@ from crosspoll_events.markets import MOST_WATCHED, TickerUnwatched, TickerWatche
 from crosspoll_events.settings import Settings
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.inbox import tell
 
 routes = APIRouter(tags=["markets"])
 
@@ -112,10 +112,7 @@ async def _rows(caller: Caller) -> dict[str, dict[str, Any]]:
 
 
 async def _tell(caller: Caller, change: TickerWatched | TickerUnwatched) -> None:
-    sequence = await submit(caller.resources, caller.user, change)
-    if not await taken_in(caller.resources, "domain_pack", caller.user, sequence):
-        message = "It is logged, but the domain_pack service has not taken it in. Is it running?"
-        raise HTTPException(503, message)
+    await tell(caller.resources, "domain_pack", caller.user, change)
 
 
 def _watched(row: dict[str, Any], settings: Settings) -> Watched:

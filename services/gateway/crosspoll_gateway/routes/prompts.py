@@ -24,7 +24,7 @@ from crosspoll_events.prompts import (
     PromptRollbackRequested,
     PromptTrialRequested,
     PromptVersionAdded,
-    Tally,
+    TrialScore,
 )
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
@@ -159,7 +159,7 @@ async def _in_use(caller: Caller, name: PromptName) -> PromptVersion:
 
 
 def _presented(row: dict[str, Any], steers: bool) -> PromptVersion:
-    tally = Tally.model_validate(row["tally"])
+    tally = TrialScore.model_validate(row["tally"])
     if row["status"] == "active" and not steers:
         row["reason"] += f" {NOT_STEERING}"
     return PromptVersion(
