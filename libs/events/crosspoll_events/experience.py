@@ -65,7 +65,7 @@ class ProviderRecord(Model):
         return self.demoted_until is not None and now < self.demoted_until
 
 
-class Pattern(Model):
+class CasePattern(Model):
     """What several successful cases have in common. Skills are distilled from these."""
 
     type: PatternType
@@ -79,7 +79,7 @@ class TrackRecord(Model):
     lessons: tuple[RouteLesson, ...] = ()
     prompts: tuple[PromptRecord, ...] = ()
     providers: tuple[ProviderRecord, ...] = ()
-    patterns: tuple[Pattern, ...] = ()
+    patterns: tuple[CasePattern, ...] = ()
 
 
 def reordered(

@@ -7,7 +7,7 @@ from typing import TypeVar
 from crosspoll_analyst.experience.odds import bounds
 from crosspoll_analyst.experience.past import Outcome, tally
 from crosspoll_analyst.switchboard import DEFAULT_MODES, DEPTH
-from crosspoll_events.experience import Pattern, PromptRecord, RouteLesson, RouteRecord, Tally
+from crosspoll_events.experience import CasePattern, PromptRecord, RouteLesson, RouteRecord, Tally
 
 K = TypeVar("K", bound=Hashable)
 
@@ -39,10 +39,10 @@ def prompts(outcomes: Sequence[Outcome]) -> Iterator[PromptRecord]:
         yield PromptRecord(version=version, tally=_tally(cases))
 
 
-def patterns(outcomes: Sequence[Outcome]) -> list[Pattern]:
+def patterns(outcomes: Sequence[Outcome]) -> list[CasePattern]:
     """The commonest first."""
     found = [
-        Pattern(type=habit.type, name=habit.name, tally=_tally(cases))
+        CasePattern(type=habit.type, name=habit.name, tally=_tally(cases))
         for habit, cases in sorted(_grouped(outcomes, lambda each: each.habits).items())
         if sum(each.succeeded for each in cases) >= PATTERN_FROM
     ]
