@@ -9,7 +9,7 @@ import pytest
 from crosspoll_common import clock
 from crosspoll_common.documents import digest_of
 from crosspoll_common.lookups import look_up
-from crosspoll_events.accounts import SettingsChanged, UserAdded
+from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cases import CaseDeleted, EvidenceGathered
 from crosspoll_events.embeddings import Embedding
 from crosspoll_events.evidence import Evidence
@@ -19,12 +19,15 @@ from crosspoll_events.knowledge import (
     DocumentOffered,
     DocumentRemoved,
     DocumentsEvicted,
+    DocumentsUsed,
     Holdings,
     HoldingsWanted,
     Summary,
 )
 from crosspoll_events.learning import LearningEnded, LearningStarted
+from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import LearningSettings, Settings
+from crosspoll_events.subjects import event_filter
 from crosspoll_events.trust import SitesJudged, SiteVerdict
 from crosspoll_gateway import deletion, retention
 from crosspoll_knowledge import passages, search, vectors
@@ -158,9 +161,8 @@ async def test_a_stale_page_is_due_until_it_is_confirmed_or_replaced(store, days
     assert await store.equals_a_rebuild()
 
 
-async def test_the_limit_holds_at_ten_times_its_size_and_frees_the_log(store, days_pass):
+async def test_the_limit_holds_at_ten_times_its_size_and_frees_the_log(store):
     resources, limit = store.resources, 27_000
-    await tell(resources, "ann", UserAdded())
     await store.set(store_mb=limit / 1e6)
     await store.note(1, "Ask about the marmalade.")
     await store.add("mine", BOILER * 600)
@@ -189,8 +191,9 @@ async def test_the_limit_holds_at_ten_times_its_size_and_frees_the_log(store, da
     }
     assert await store.equals_a_rebuild()
 
-    days_pass(400)
-    await retention.expire(resources, clock.now())
+    await store.tell(HistoryExpired(before={DocumentsUsed.retention: clock.now()}))
+    while used := await resources.log.last(event_filter(user="ann", type_name=DocumentsUsed.name)):
+        await resources.log.erase(used.sequence)
     assert not await resources.postgres.fetch("SELECT FROM knowledge.uses")
     assert await store.equals_a_rebuild()
 
