@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 from crosspoll_client.fields import Request
 from crosspoll_client.insights import Insight
 from crosspoll_client.learned import Spend
-from crosspoll_client.simulations import _polled
+from crosspoll_client.polling import polled
 from crosspoll_client.transport import Transport, segment
 from crosspoll_events.learning import LearningOutcome, LearningTask
 from crosspoll_events.model import Model
@@ -99,4 +99,4 @@ class LearningApi(Transport):
         return list(self.await_learning(self.start_learning(*tasks)))
 
     def _ended(self, run_id: str) -> LearningRun:
-        return next(run for run in _polled(lambda: self.learning_run(run_id)) if not run.is_open)
+        return next(run for run in polled(lambda: self.learning_run(run_id)) if not run.is_open)

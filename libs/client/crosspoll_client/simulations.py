@@ -1,21 +1,17 @@
 """Simulations, which play a case's question forward. Nothing in them is evidence."""
 
-import time
-from collections.abc import Callable, Iterator
-from typing import Any, Literal, Self, TypeVar
+from collections.abc import Iterator
+from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from crosspoll_client.cases import OUTAGE_PATIENCE_SECONDS
 from crosspoll_client.fields import Key, Prose, Request, Text
-from crosspoll_client.transport import Transport, Unreachable, segment
+from crosspoll_client.polling import polled
+from crosspoll_client.transport import Transport, segment
 from crosspoll_events.model import Model
 from crosspoll_events.simulations import Engine, SimulationReport
 
-T = TypeVar("T")
-
 MAX_SEED_CHARACTERS = 12_000
-LONGEST_PAUSE_SECONDS = 2
 
 
 class NewSimulation(Request):
@@ -89,7 +85,7 @@ class SimulationsApi(Transport):
     def follow_simulation(self, simulation_id: str) -> Iterator[Simulation]:
         """As it is now, and after each change until it has ended. It rides out a restart."""
         last = None
-        for simulation in _polled(lambda: self.simulation(simulation_id)):
+        for simulation in polled(lambda: self.simulation(simulation_id)):
             if simulation != last:
                 yield (last := simulation)
             if not simulation.is_open:
@@ -108,7 +104,7 @@ class SimulationsApi(Transport):
         sent = self.call("POST", _path(simulation_id, "/chat"), json={"message": message})
         return next(
             each
-            for messages in _polled(lambda: self.simulation_messages(simulation_id))
+            for messages in polled(lambda: self.simulation_messages(simulation_id))
             for each in messages
             if each.id == sent["id"] and (each.reply or each.problem)
         )
@@ -119,17 +115,3 @@ class SimulationsApi(Transport):
 
 def _path(simulation_id: str, rest: str = "") -> str:
     return f"/simulations/{segment(simulation_id)}{rest}"
-
-
-def _polled(read: Callable[[], T]) -> Iterator[T]:
-    pause, last_heard = 0.05, time.monotonic()
-    while True:
-        try:
-            value = read()
-        except Unreachable:
-            if time.monotonic() - last_heard > OUTAGE_PATIENCE_SECONDS:
-                raise
-        else:
-            yield value
-            last_heard = time.monotonic()
-        time.sleep(pause := min(pause * 1.5, LONGEST_PAUSE_SECONDS))

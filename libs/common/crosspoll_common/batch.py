@@ -107,7 +107,8 @@ class Batch(Generic[S]):
     def _step(self, user: User[S], event: Envelope, sequence: int, now: datetime) -> list[Envelope]:
         if event.user != user.id:
             raise UnreadableEvent("its user is not its subject's")
-        if not user.seen.admit(event):
+        # A type that it both emits and consumes comes back, but was applied when it was decided.
+        if (event.source == self.rules.name and event.decided_at) or not user.seen.admit(event):
             return []
         self._apply(user, event)
         decisions: list[Event]

@@ -19,8 +19,6 @@ from crosspoll_learning_scheduler.ingestion import Ingestion
 from crosspoll_learning_scheduler.planning import with_material
 from crosspoll_learning_scheduler.state import Schedule
 
-NAME = "learning_scheduler"
-
 
 class SchedulerState(State):
     settings: Settings = DEFAULT_SETTINGS
@@ -38,10 +36,6 @@ def evolve(state: SchedulerState, event: Envelope) -> None:
 
 
 def decide(state: SchedulerState, event: Envelope, now: datetime) -> Iterator[Event]:
-    # Ingestion's `LearningEnded` comes back from the log among those of the other services. A
-    # rebuild sees it only as a decision, so its second coming must lead to nothing.
-    if event.source == NAME and event.decided_at:
-        return
     schedule, settings = state.schedule, state.settings
     for decision in ingestion.decide(state.ingestion, settings, event, now):
         if isinstance(decision, LearningEnded):
@@ -66,7 +60,7 @@ def forget(state: SchedulerState, expired: HistoryExpired) -> None:
 
 
 RULES = Rules(
-    name=NAME,
+    name="learning_scheduler",
     state=SchedulerState,
     consumes={SettingsChanged, *scheduling.CONSUMES, *ingestion.CONSUMES},
     emits={*deciding.EMITS, *ingestion.EMITS},

@@ -7,7 +7,7 @@ from crosspoll_common.service import Service, Worker
 from crosspoll_events.envelope import Event
 from crosspoll_learning_scheduler.ingestion.worker import Gatherer
 from crosspoll_learning_scheduler.machine import Machine
-from crosspoll_learning_scheduler.metrics import Observer
+from crosspoll_learning_scheduler.metrics import observe
 from crosspoll_learning_scheduler.rules import RULES, SchedulerState
 from crosspoll_learning_scheduler.state import ReadingWanted
 from crosspoll_llm import Providers
@@ -26,4 +26,4 @@ async def service(resources: Resources) -> AsyncIterator[Service[SchedulerState]
                 return await machine.reading()
             return await gatherer.run(user, job)
 
-        yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS), observe=Observer())
+        yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS), observe=observe)

@@ -34,7 +34,6 @@ from crosspoll_events.scheduling import (
     SafeguardsRead,
 )
 from crosspoll_events.settings import LearningSettings, Settings
-from crosspoll_learning_scheduler import metrics
 from crosspoll_learning_scheduler.rules import RULES
 from crosspoll_learning_scheduler.state import ReadingWanted
 from tests.support.cases import ROUTE
@@ -256,17 +255,10 @@ def test_what_is_asked_for_runs_at_once_and_in_turn_whatever_the_safeguards_say(
     assert schedule.due is None
 
 
-def test_ingestion_hands_over_to_the_next_run_and_its_ending_counts_once():
+def test_ingestion_hands_over_to_the_next_run():
     life = Life(FEED, LearningRequested(tasks=("ingestion", "cleanup")))
     assert [event.data.task for event in life.starts()] == ["ingestion", "cleanup"]
     assert life.schedule.plan[0].due_at == START + timedelta(hours=6)
-
-    [ending], observe = life.simulation.events(LearningEnded), metrics.Observer()
-    done = metrics.RUNS.labels("ingestion", "done")
-    before = done.collect()[0].samples[0].value
-    observe(ending)
-    observe(ending)
-    assert done.collect()[0].samples[0].value == before + 1
 
 
 def rebuilt(log):

@@ -26,7 +26,7 @@ export async function render(visit) {
     ...[interests, trust, experience, prompts].map((part) => part.render(visit)),
   ]);
   return [
-    lead("It learns while you are away and the machine is quiet. You can undo all of it."),
+    lead("It learns while you are away and the machine is quiet. What it learned is below, to keep or take back."),
     !status.enabled && switchedOff("Tasks run only when you ask."),
     !status.steer && switchedOff("Trust, experience, skills and prompts have no say in answers."),
     section("Tasks", liveTasks(status, visit)),
