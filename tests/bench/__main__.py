@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crosspoll_cli.stack import LocalStack
-from tests.bench import questions, rebuild
+from tests.bench import questions, rebuild, search
 
 # Each takes the stack and the options, prints its figures and returns its targets.
-BENCHMARKS = {"rebuild": rebuild.run, "questions": questions.run}
+BENCHMARKS = {"rebuild": rebuild.run, "questions": questions.run, "search": search.run}
 
 
 def main():
