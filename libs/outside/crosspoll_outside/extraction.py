@@ -15,6 +15,8 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 MAX_HTML_BYTES = 5 * 2**20
 MAX_ELEMENTS = 50_000
+LONGEST_HEADING = 120
+"""In characters. A longer one is a paragraph in large type, and should stay quotable."""
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -36,7 +38,8 @@ _NO_SIZE = re.compile(rf"font-size\s*:\s*{_ZERO}", re.I)
 _REFERENCE = re.compile(r"&#(?:x0*([0-9a-f]{1,6})|0*(\d{1,7}));?", re.I)
 _NO_TAG = re.compile(r"<(?!!--|[^<>]*>)")
 _NEVER_SHOWN = ("script", "style", "template", "noscript", "iframe", "svg")
-_BLOCKS = ("p", "div", "li", "tr", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = ("p", "div", "li", "tr", "br", "pre", "dt", "dd", *_HEADINGS)
 _DATES = (
     "//meta[@property='article:published_time' or @itemprop='datePublished'"
     " or @name='date' or @name='DC.date']/@content | //time[@itemprop='datePublished']/@datetime"
@@ -59,8 +62,9 @@ def page_from_html(content: bytes, url: str, charset: str | None = None) -> Page
     _drop_hidden(tree)
     title = tree.xpath("string(//title)").strip() or tree.xpath("string(//h1)")
     everything = "\n".join(map(_words, tree.findall("body")))
+    levels = _heading_levels(tree)
     main = trafilatura.extract(tree, include_comments=False, fast=True)
-    return page(title, url, main or everything, published)
+    return page(title, url, _with_headings(main or everything, levels), published)
 
 
 def snippet_text(snippet: str) -> str:
@@ -148,6 +152,17 @@ def _hiding_selectors(sheet: str) -> set[str]:
             found.update(name.strip() for name in before.rpartition(";")[2].split(","))
         depth, before = (depth + 1, text) if brace == "{" else (max(0, depth - 1), "")
     return found
+
+
+def _heading_levels(tree: Any) -> dict[str, int]:
+    said = ((" ".join(one.text_content().split()), one.tag) for one in tree.iter(*_HEADINGS))
+    return {text: int(tag[1]) for text, tag in said if 0 < len(text) <= LONGEST_HEADING}
+
+
+def _with_headings(text: str, levels: dict[str, int]) -> str:
+    """trafilatura's own Markdown would bring emphasis and escapes into quotes as well."""
+    marks = {heading: "#" * level + " " for heading, level in levels.items()}
+    return "\n".join(marks.get(" ".join(line.split()), "") + line for line in text.split("\n"))
 
 
 def _words(tree: Any) -> str:

@@ -78,6 +78,21 @@ def test_hidden_text_does_not_come_through(hidden):
     assert page_from_html(html.encode(), URL).text == f"{PROSE}End."
 
 
+def test_headings_are_the_only_markup_that_comes_through():
+    lead = "It is set in large type, and is a paragraph all the same. " * 3
+    html = (
+        f"<article><h1>Cafés</h1><h4>{lead}</h4><p>{PROSE}</p>"
+        "<h2>By the\n <em>bridge</em></h2><p>Ask for <b>table_2</b> *upstairs*.</p></article>"
+    )
+    assert page_from_html(html.encode(), URL).text.splitlines() == [
+        "# Cafés",
+        lead.strip(),
+        PROSE.strip(),
+        "## By the bridge",
+        "Ask for table_2 *upstairs*.",
+    ]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 def test_a_page_reads_the_same_however_it_was_saved(encoding):
     html = f"<meta charset=utf-8>\n<title>Café</title>\n<p>{PROSE}</p>\n"
