@@ -15,13 +15,13 @@ def test_a_feed_is_followed_and_an_answer_cites_its_page(stack, me, new_person, 
 
     added = stack.json("learning", "interests", "add", feed, **me.env)
     [run] = me.client.run_learning("ingestion")
-    wait_for(me.client.documents)
+    wait_for(lambda: me.client.learned_documents().documents)
     answer = stack.json("ask", question, **me.env)
 
     assert (added["kind"], added["title"]) == ("feed", "Harbour news")
     assert run.changes == ("Kept 1 page from 127.0.0.1.",)
     assert fact in answer["summary"]
-    assert article.url in json.dumps(answer["citations"])
+    assert article.url in json.dumps(answer["sources"])
     assert "s3cr3t" not in json.dumps(stack.events(user=me.name))
     with pytest.raises(ClientError, match="private or local address"):
         new_person(operator=False).client.add_interest(feed)
