@@ -3,6 +3,7 @@
 import asyncio
 import json
 import zlib
+from itertools import compress
 
 from crosspoll_analyst.grounding.excerpts import Excerpt
 from crosspoll_analyst.grounding.judges import Judge
@@ -11,6 +12,7 @@ from crosspoll_analyst.grounding.words import overlap
 from crosspoll_common.config import Config
 from crosspoll_events.evidence import Evidence, Inference
 from crosspoll_knowledge.local import Models
+from tests.eval.rewordings import FAITHFUL, REWORDINGS
 
 PRECISION, RECALL = 0.8, 0.15
 OVERLAP = 0.6
@@ -21,9 +23,12 @@ def is_held_out(claim):
     return zlib.crc32(claim["id"].encode()) % 2 == 1
 
 
-def quoted(sentence):
-    title, text = sentence["id"].rpartition(":")[0], sentence["text"]
+def excerpt(title, text):
     return Excerpt(Evidence(kind="web", title=title, text=text), 0, 0, len(text))
+
+
+def quoted(sentence):
+    return excerpt(sentence["id"].rpartition(":")[0], sentence["text"])
 
 
 async def verdicts(pairs, models):
@@ -59,6 +64,23 @@ def report(claims, models):
     return precision >= PRECISION and recall >= RECALL
 
 
+def report_rewordings(models):
+    """Climate-FEVER's claims were not written from their evidence, as a draft's sentences are."""
+    pairs = [(c, excerpt("News", quote)) for quote, by in REWORDINGS.items() for c in by.values()]
+    kinds = [kind for by in REWORDINGS.values() for kind in by]
+    print(f"Invented rewordings, model-labelled: {len(pairs)} pairs of sentence and quote")
+    for method, passed in asyncio.run(verdicts(pairs, models)).items():
+        kept = list(compress(kinds, passed))
+        wrongly = sorted(kind for kind in kept if kind != FAITHFUL)
+        print(
+            f"  {method:32} faithful kept {kept.count(FAITHFUL)} of {kinds.count(FAITHFUL)},"
+            f" unfaithful kept {len(wrongly)} of {len(kinds) - kinds.count(FAITHFUL)}",
+            *dict.fromkeys(wrongly),
+        )
+
+
 def run(data):
+    models = Models(Config())
+    report_rewordings(models)
     lines = (data / "research/climate_fever.jsonl").read_text("utf-8").splitlines()
-    return report(list(filter(is_held_out, map(json.loads, lines))), Models(Config()))
+    return report(list(filter(is_held_out, map(json.loads, lines))), models)

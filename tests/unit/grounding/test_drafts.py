@@ -1,6 +1,7 @@
 import pytest
 
 from crosspoll_analyst.grounding import conclude
+from crosspoll_events.evidence import Entailment
 from tests.unit.grounding.samples import Credulous, Unreachable, checked, draft, note, page
 
 PLANT = (
@@ -75,6 +76,8 @@ async def test_a_true_sentence_cannot_carry_a_false_one_in_with_it():
         ("The drug eases pain.", "The drug may ease pain."),
         ("Taxes will rise.", "If the vote passes, taxes will rise."),
         ("Coffee causes long life.", "Coffee is associated with long life."),
+        ("The tax closed shops.", "Critics claim that the tax closed shops."),
+        ("A fungus kills the frogs.", "Researchers suspect that a fungus kills the frogs."),
     ],
 )
 async def test_a_hedge_does_not_become_a_fact(claim, source):
@@ -84,6 +87,22 @@ async def test_a_hedge_does_not_become_a_fact(claim, source):
 @pytest.mark.parametrize("claim", ["Sales rose in May.", "Sales could slip later."])
 async def test_a_hedge_binds_only_what_it_qualifies(claim):
     assert not (await checked(claim, "Sales rose in May, but may slip later.", Credulous())).removed
+
+
+@pytest.mark.parametrize("claim", ["According to critics, it closed shops.", "The tax is new."])
+async def test_an_opinion_may_be_reported_as_one_and_binds_nothing_before_it(claim):
+    source = "The tax is new, and critics claim that it closed shops."
+    assert not (await checked(claim, source, Credulous())).removed
+
+
+@pytest.mark.parametrize(("contradicts", "is_kept"), [(0.005, True), (0.015, False)])
+async def test_a_model_that_half_suspects_a_contradiction_is_not_believed(contradicts, is_kept):
+    class Torn(Credulous):
+        async def entail(self, inferences):
+            return [Entailment(entails=0.9, contradicts=contradicts)] * len(inferences)
+
+    answer = await checked("Output is steady.", "Output is flat.", Torn())
+    assert (answer.method == "model") == is_kept
 
 
 async def test_without_the_entailment_model_only_the_sources_own_words_pass():

@@ -77,3 +77,19 @@ def test_names_must_be_in_the_source(claim, source, missing):
 def test_a_surname_stands_for_the_full_name_given_nearby():
     assert missing_names("Ana Silva won.", "Silva won.", "Ana Silva ran. Silva won.") == []
     assert missing_names("Ana Silva won.", "Costa won.", "Ana Silva ran. Costa won.")
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "missing"),
+    [
+        ("It emits CO2.", "It emits carbon dioxide.", []),
+        ("It emits CO2.", "It emits CO 2 daily.", []),
+        ("It emits CO2.", "It emits carbon monoxide.", ["CO2"]),
+        ("It is a Dutch firm.", "The firm is of the Netherlands.", []),
+        ("It is in Norway.", "It is in a Norwegian town.", []),
+        ("It is an Australian firm.", "The firm is of Austria.", ["Australian"]),
+        ("It is in the Indian Ocean.", "It is in India.", ["Indian Ocean"]),
+    ],
+)
+def test_a_name_may_be_given_by_its_alias(claim, source, missing):
+    assert missing_names(claim, source) == missing

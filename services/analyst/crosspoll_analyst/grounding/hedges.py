@@ -12,6 +12,12 @@ _CHANCE = (
     r"(?-i:may)|might|possibly|perhaps|probably|likely|expects?|expected to|predicts?|forecasts?"
     r"|plans to|hopes to|(?:associated|correlated) with|linked to"
 )
+_OPINION = re.compile(
+    r"\b(?:suspect|claim|argue|believe|fear|insist)(?:s|e?d)?(?= that\b)", re.IGNORECASE
+)
+_ATTRIBUTION = re.compile(
+    r"\b(?:according to|thought|(?:suspect|argu|fear|insist|think|accus)\w*)\b", re.IGNORECASE
+)
 _OVER_THE_SENTENCE = re.compile(rf"\b(?<!even )(?<!as )(?:{_DOUBT})\b", re.IGNORECASE)
 _OVER_WHAT_FOLLOWS = re.compile(rf"\b({_CHANCE})\b(?=([^,;.]{{0,60}}))", re.IGNORECASE)
 _ANY_HEDGE = re.compile(
@@ -28,6 +34,9 @@ def dropped_hedge(claim: str, quote: str) -> str:
     if doubt := _OVER_THE_SENTENCE.search(quote):
         return doubt[0]
     claimed = terms(claim)
+    opinion = None if _ATTRIBUTION.search(claim) else _OPINION.search(quote)
+    if opinion and (claimed & terms(quote[opinion.end() :])) - terms(quote[: opinion.start()]):
+        return opinion[0]
     for chance in _OVER_WHAT_FOLLOWS.finditer(quote):
         if (claimed & terms(chance[2])) - terms(quote[: chance.start()]):
             return chance[1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from crosspoll_analyst.grounding.aliases import unaliased
 from crosspoll_analyst.grounding.figures import CALENDAR_WORD
 from crosspoll_analyst.grounding.words import SMALL_WORDS, words
 
@@ -19,7 +20,8 @@ def names(sentence: str) -> list[str]:
 
 def missing_names(claim: str, source: str, surroundings: str = "") -> list[str]:
     """Those that the source does not give. It may use part of one that is nearby in full."""
-    given, nearby = _singulars(source), f" {' '.join(words(surroundings))} "
+    given = _singulars(f"{source} {unaliased(source)}")
+    nearby = f" {' '.join(words(surroundings))} "
     unbroken = _JOINING.sub(" ", source)
     initials = {"".join(word[0] for word in run).casefold() for _, run in _runs(unbroken)}
 
@@ -27,7 +29,8 @@ def missing_names(claim: str, source: str, surroundings: str = "") -> list[str]:
         parts = _singulars(name)
         in_full_nearby = f" {' '.join(words(name))} " in nearby
         is_shortened = in_full_nearby and not parts.isdisjoint(given)
-        return parts <= given or name.casefold() in initials or is_shortened
+        is_spelled_out = parts <= given or _singulars(unaliased(name)) <= given
+        return is_spelled_out or name.casefold() in initials or is_shortened
 
     missing = []
     for place, run in _runs(claim):

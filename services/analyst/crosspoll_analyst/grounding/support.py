@@ -14,8 +14,8 @@ from crosspoll_events.answers import Support
 from crosspoll_events.evidence import Entailment, Inference
 
 ENTAILED = 0.5
-DOUBTED = 0.02
-"""A model that is torn between entailment and contradiction has not understood."""
+LEAST_ODDS = 100
+"""Of entailment to contradiction. A model that is torn between them has not understood."""
 CONTRADICTED = 0.9
 
 
@@ -60,7 +60,7 @@ def _by_rule(claim: str, excerpt: Excerpt) -> Finding | None:
 
 
 def _by_inference(inference: Inference, entailment: Entailment) -> Finding:
-    if entailment.entails >= ENTAILED and entailment.contradicts < DOUBTED:
+    if entailment.entails >= max(ENTAILED, LEAST_ODDS * entailment.contradicts):
         return Finding("supported", entailment.entails)
     if entailment.contradicts >= CONTRADICTED:
         return Finding("contradicted", reason="Its quote says otherwise.")
