@@ -15,7 +15,7 @@ def test_a_feed_is_followed_and_an_answer_cites_its_page(stack, me, new_person, 
 
     added = stack.json("learning", "interests", "add", feed, **me.env)
     [run] = me.client.run_learning("ingestion")
-    wait_for(lambda: me.client.learned_documents().documents)
+    wait_for(lambda: me.client.learned_documents().documents, 300)  # It may load the model.
     answer = stack.json("ask", question, **me.env)
 
     assert (added["kind"], added["title"]) == ("feed", "Harbour news")
