@@ -10,12 +10,12 @@ from typing import Annotated
 import typer
 
 from crosspoll_cli.connection import gateway
-from crosspoll_cli.documents import Adding, path_of
+from crosspoll_cli.document_names import give_up_folder, named_so, the_one
+from crosspoll_cli.documents import Adding
 from crosspoll_cli.output import AsJson, print_json, print_table, say
-from crosspoll_client import Client
-from crosspoll_client.knowledge import Document, WatchedFolder
+from crosspoll_client.knowledge import Document
 from crosspoll_common.errors import Problem
-from crosspoll_common.folders import is_inside, printable
+from crosspoll_common.folders import is_inside
 from crosspoll_events.evidence import Evidence
 
 app = typer.Typer()
@@ -164,7 +164,7 @@ def search(
 def show(which: Which, as_json: AsJson = False) -> None:
     """Show a document as it was read."""
     with gateway() as client:
-        document = client.document(_one(client, client.documents(), which).id)
+        document = client.document(the_one(client, client.documents(), which).id)
     if as_json:
         return print_json(document)
     facts = [document.url, _dated(document), "local only" * document.local_only]
@@ -189,9 +189,9 @@ def remove(
             return say(f"Removed {_count(total, 'learned document')}.")
         documents, watched = client.documents(), client.watched_folders()
         # A bare word is an id or a title first, whatever folders happen to be here.
-        chosen = None if _named(documents, which) else _give_up_folder(client, watched, which)
+        chosen = None if named_so(documents, which) else give_up_folder(client, watched, which)
         if chosen is None:
-            chosen = [_one(client, documents, which)]
+            chosen = [the_one(client, documents, which)]
         for document in chosen:
             client.remove_document(document.id)
         still_watched = client.watched_folders() if watched else []
@@ -199,35 +199,6 @@ def remove(
     say(f"Removed {what}.")
     if any(is_inside(each.url, folder.url) for each in chosen for folder in still_watched):
         say("What you remove from a watched folder stays out until you add it again.")
-
-
-def _give_up_folder(
-    client: Client, watched: list[WatchedFolder], which: str
-) -> list[Document] | None:
-    """Ends its watches, and returns its documents. None if nothing is known of such a folder."""
-    url = path_of(which).as_uri()
-    ended = [folder for folder in watched if is_inside(f"{folder.url}/", url)]
-    for folder in ended:
-        client.unwatch_folder(folder.id)
-        say(f"Stopped watching {folder.path}.")
-    inside = [each for each in client.documents() if is_inside(each.url, url)]
-    return inside if inside or ended else None
-
-
-def _one(client: Client, own: list[Document], which: str) -> Document:
-    name = printable(which)
-    match _named(own, which) or client.learned_documents(limit=2, named=name).documents:
-        case [document]:
-            return document
-        case []:
-            raise Problem(f"There is no document {which!r}. `crosspoll knowledge list` shows them.")
-    raise Problem(f"Several are named {which!r}. Give the id from `crosspoll knowledge list`.")
-
-
-def _named(documents: list[Document], which: str) -> list[Document]:
-    names = {which.partition("#")[0], path_of(which).as_uri()} - {""}
-    exactly = [each for each in documents if names & {each.id, each.url}]
-    return exactly or [each for each in documents if each.title.casefold() == which.casefold()]
 
 
 def _instant(text: str | None, time_of_day: str) -> datetime | None:
@@ -252,7 +223,7 @@ def _freshness(document: Document) -> str:
 
 
 def _with_topic(document: Document) -> str:
-    topic = document.topic and f"\nTopic: {document.topic}"
+    topic = "" if document.topic in ("", document.site) else f"\nTopic: {document.topic}"
     return f"{document.title}{' (local only)' * document.local_only}{topic}"
 
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from crosspoll_common.folders import Survey, printable
 
 KEPT = "No document was removed."
+REMEDY = "If it is meant to be, use `crosspoll knowledge remove`."
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Absences:
             if place in self.survey.folders:
                 if place in self.occupied or self._was_emptied(place, held_since):
                     return ""
-                return f"{printable(place)} is empty, as if a disk were unmounted. {KEPT}"
+                return f"{printable(place)} is empty, as if a disk were unmounted. {KEPT} {REMEDY}"
         return ""
 
     def _was_emptied(self, folder: str, held_since: datetime) -> bool:

@@ -29,7 +29,7 @@ from crosspoll_gateway.inbox import taken_in
 logger = structlog.get_logger()
 
 TICK_SECONDS = 5
-PAUSE_SECONDS = 12
+PAUSE_SECONDS = 17
 SETTLE_SECONDS = 3.0
 """For so long a file must stay as it is, or stay away, before the store follows."""
 SHARE_OF_A_CORE = 0.01

@@ -157,7 +157,8 @@ function documentRow(held, reload) {
     status: [localOnly && tag("Local only"), stale && [" ", tag("Stale", "bad")]],
     details: [
       hint(dotted(kind === "note" ? "Note" : count(passages, "passage"), date)),
-      held.origin === "learned" && hint(dotted(site, topic, `${percent(freshness)} fresh`)),
+      held.origin === "learned" &&
+        hint(dotted(site, topic !== site && topic, `${percent(freshness)} fresh`)),
       origin(url),
       warnings.map((warning) => hint(warning)),
     ],
