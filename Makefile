@@ -3,8 +3,8 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
-# The tests wait on servers for a quarter of their time, so two cores can feed three.
-WORKERS ?= 3
+# The tests spend much of their time waiting on servers, so two cores can feed four.
+WORKERS ?= 4
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
 # On every core, which pip would not use. A few of torch's files are for a later Python.
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib libs services || true
@@ -26,7 +26,7 @@ install-dev: .venv/.installed-dev  ## The same, with the tools for tests and lin
 install-train: .venv/.installed-train  ## The same, with what `crosspoll twin` needs.
 
 test: .venv/.installed-dev  ## All tests, on real servers. ARGS="-k quiet" picks some.
-	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-live: .venv/.installed-dev .venv/.installed-train  ## The tests that run and train a real language model.
 	$(BIN)/python -m pytest tests/live $(ARGS)

@@ -1,4 +1,6 @@
+import gc
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +12,9 @@ from crosspoll_events import EVENT_TYPES
 from crosspoll_knowledge.local import Models
 from tests.support.diary import rules as diary
 from tests.support.servers import config_for, wipe
+from tests.support.sharing import share_out
+
+gc.set_threshold(100_000, 20, 20)  # The default looks through torch's objects again and again.
 
 settings.register_profile(
     "seeded",
@@ -32,6 +37,11 @@ for name in list(os.environ):
         )
     ) or name.endswith("_API_KEY"):
         del os.environ[name]
+
+
+def pytest_collection_modifyitems(items):
+    share_out(items, Path(__file__).parent)
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -60,7 +60,9 @@ def containers(control_plane, secrets_file):
 def machine(request, containers, tmp_path_factory):
     """One deployment, running. As in a cluster, nothing waits for anything else to start."""
     with Processes(tmp_path_factory.mktemp(request.param)) as processes:
-        machine = Machine(processes, containers[request.param])
+        # One deployment is enough to show that each service starts on its own imports.
+        forking = request.param != "production"
+        machine = Machine(processes, containers[request.param], forking=forking)
         for container in machine.containers:
             machine.start(container)
         machine.wait_for_probes()

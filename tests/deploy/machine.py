@@ -24,8 +24,8 @@ ITSELF = ("0.0.0.0", "127.0.0.1", "localhost")
 
 
 class Machine:
-    def __init__(self, processes, containers):
-        self.processes, self.containers = processes, containers
+    def __init__(self, processes, containers, *, forking=False):
+        self.processes, self.containers, self._forking = processes, containers, forking
         network = "127.{}.{}".format(*random.SystemRandom().sample(range(1, 255), 2))
         self._addresses = {c.name: f"{network}.{n}" for n, c in enumerate(containers, 1)}
         programs = (Path(sys.executable), nats_server(), redis_server(silent))
@@ -52,8 +52,10 @@ class Machine:
             for name, text in files.items():
                 (folder / name).write_text(self._rewrite(container, text))
         env = {name: self._rewrite(container, text) for name, text in container.env.items()}
-        env |= {"PATH": self._path, "HOME": root / "home"}
+        env |= {"PATH": self._path, "HOME": str(root / "home")}
         command = [self._rewrite(container, word) for word in container.command]
+        if self._forking and command[0] == "crosspoll":
+            return self.processes.fork(container.name, command[1:], env)
         who = "unchanged"
         if container.role == "postgres":
             who = self._initialise_postgres(container)

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from crosspoll_cli.stack.command import Command
+from tests.support import forks
 from tests.support.stack import wait_for
 
 CHECKOUT = Path(__file__).parents[2]
@@ -26,7 +27,6 @@ class Processes:
     def __init__(self, folder):
         self.folder = folder
         self._running = {}
-        self._commands = {}
 
     def __enter__(self):
         return self
@@ -40,8 +40,14 @@ class Processes:
     def start(self, name, command, env=None, identity="unchanged"):
         """With `env` and nothing else, so that no setting or proxy of this machine's leaks in."""
         variables = [f"{key}={value}" for key, value in (env or {}).items()]
-        self._commands[name] = Command(["env", "-i", *variables, *command], identity)
-        self._spawn(name)
+        with self._log(name).open("wb") as log:
+            self._running[name] = Command(["env", "-i", *variables, *command], identity).spawn(log)
+
+    def fork(self, name, arguments, env):
+        """The same for `crosspoll`, but with every service imported already."""
+        with self._log(name).open("wb") as log:
+            command = [forks.COMMAND, *arguments]
+            self._running[name] = forks.start(command, env, "/", stdout=log, stderr=log)
 
     def stop(self, name):
         process = self._running.pop(name)
@@ -57,10 +63,6 @@ class Processes:
             return condition()
 
         return wait_for(met, patience=180)
-
-    def _spawn(self, name):
-        with self._log(name).open("wb") as log:
-            self._running[name] = self._commands[name].spawn(log)
 
     def _log(self, name):
         return self.folder / f"{name}.log"

@@ -40,7 +40,7 @@ class Person:
         return {"CROSSPOLL_TOKEN": self.token}
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def outside():
     """A stand-in for every outside service."""
     with (
@@ -72,7 +72,7 @@ def outside():
         )
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def stack(tmp_path_factory, outside):
     """One `crosspoll up` for the tests that do it no harm. Each has a user of its own."""
     with Stack(tmp_path_factory.mktemp("shared") / "data", **ANY_HOUR, **outside.env) as running:

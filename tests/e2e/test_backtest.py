@@ -1,15 +1,12 @@
 """`backtest`, through the installed command."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support import forks
 from tests.unit.routines.lives import emails
 
-COMMAND = Path(sys.executable).with_name("crosspoll")
 ROWS = [f"ann,{each.time:%FT%T},Check Email,\n" for each in emails(range(25))]
 FILES = {
     "log.csv": "user,time,action,place\n" + "".join(ROWS),
@@ -23,8 +20,7 @@ def backtest(tmp_path):
         (tmp_path / name).write_text(content)
 
     def run(line):
-        command = [COMMAND, "backtest", *line.split()]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return forks.run([forks.COMMAND, "backtest", *line.split()], cwd=tmp_path)
 
     return run
 

@@ -2,18 +2,15 @@
 
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support import forks
 from tests.support.calendars import calendar, meeting
 from tests.unit.collector.samples import at
 from tests.unit.days.life import ME, SIGN_IN_PAGE, entry, invited
 from tests.unit.predictor.plugins import install_the_manuals_sample
 
-COMMAND = Path(sys.executable).with_name("crosspoll")
 MONDAY = f"--from 2026-06-01 --to 2026-06-02 --tz Europe/Berlin --me {ME}"
 FILES = {
     "work.ics": calendar(
@@ -34,12 +31,10 @@ FILES = {
 def crosspoll(tmp_path):
     for name, content in FILES.items():
         (tmp_path / name).write_bytes(content)
-    env = os.environ | {"PYTHONPATH": str(tmp_path), "CROSSPOLL_DATA": str(tmp_path / "data")}
+    env = os.environ | {"CROSSPOLL_DATA": str(tmp_path / "data")}
 
-    def run(line):
-        return subprocess.run(
-            [COMMAND, *line.split()], cwd=tmp_path, env=env, capture_output=True, text=True
-        )
+    def run(line, **variables):
+        return forks.run([forks.COMMAND, *line.split()], env | variables, tmp_path)
 
     return run
 
@@ -75,7 +70,7 @@ def test_the_manuals_sample_rule_speaks_once_installed(crosspoll, tmp_path):
     install_the_manuals_sample(tmp_path)
 
     *_, card, total = crosspoll(
-        f"preview work.ics {MONDAY} --set rules.write_up=on"
+        f"preview work.ics {MONDAY} --set rules.write_up=on", PYTHONPATH=str(tmp_path)
     ).stdout.splitlines()
 
     assert card.strip() == "Mon 01 Jun 10:25  Write up Interview [final] while it is fresh."

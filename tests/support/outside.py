@@ -1,6 +1,7 @@
 """The base of every stand-in for an outside service: a real HTTP server on loopback."""
 
 import json
+import socket
 import threading
 from dataclasses import dataclass, field
 from email.message import Message
@@ -46,12 +47,22 @@ class Outside:
         return Reply(status=404)
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._closing = False
+        self._serving = threading.Thread(target=self._serve, daemon=True)
+        self._serving.start()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        if not self._closing:
+            self._closing = True
+            socket.create_connection(self._server.server_address).close()  # That wakes it.
+            self._serving.join()
+            self._server.server_close()
+
+    def _serve(self):
+        """Unlike `serve_forever`, it does not poll."""
+        while not self._closing:
+            self._server.handle_request()
 
 
 def _handler_for(outside):

@@ -4,8 +4,6 @@ import asyncio
 import json
 import os
 import signal
-import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -16,8 +14,8 @@ import psutil
 
 from crosspoll_cli.stack import saved_addresses
 from crosspoll_client import Client
-
-COMMAND = str(Path(sys.executable).with_name("crosspoll"))
+from tests.support import forks
+from tests.support.forks import COMMAND
 
 
 def wait_for(condition, patience=60):
@@ -33,15 +31,15 @@ class Running:
     """A command that does not end by itself, and the lines that it has printed."""
 
     def __init__(self, arguments, env, cwd=None):
-        self.process = subprocess.Popen(
-            arguments, env=env, cwd=cwd, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
+        ours, theirs = os.pipe()
+        with os.fdopen(theirs, "wb") as output:
+            self.process = forks.start(arguments, env, cwd, stdout=output, stderr=output)
         self.lines = []
-        self._reading = threading.Thread(target=self._read, daemon=True)
+        self._reading = threading.Thread(target=self._read, args=(ours,), daemon=True)
         self._reading.start()
 
-    def _read(self):
-        with self.process.stdout as output:
+    def _read(self, pipe):
+        with os.fdopen(pipe) as output:
             for line in output:
                 self.lines.append(line.rstrip("\n"))
 
@@ -104,14 +102,7 @@ class Stack:
         return Client(self.url, token or (self.folder / "owner.token").read_text())
 
     def run(self, *arguments, check=True, **variables):
-        done = subprocess.run(
-            [self._command, *map(str, arguments)],
-            env=self.env | variables,
-            cwd=self.folder.parent,
-            capture_output=True,
-            text=True,
-            timeout=180,
-        )
+        done = forks.run([self._command, *arguments], self.env | variables, self.folder.parent)
         assert "Traceback" not in done.stderr, done.stderr
         assert not (check and done.returncode), done.stdout + done.stderr
         return done
