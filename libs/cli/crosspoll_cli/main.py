@@ -1,5 +1,7 @@
 """The entry point. It imports only the command that is run, so that `--help` answers at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -73,6 +75,9 @@ COMMANDS = {
 
 
 def main() -> None:
+    # What is imported lasts as long as the process: searching it for garbage is wasted.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A locale may lack a letter of someone's title.
     try:
