@@ -41,7 +41,7 @@ async def holdings(pool: Pool, wanted: HoldingsWanted) -> Holdings:
 async def settings_of(pool: Pool, user: str) -> LearningSettings:
     """Only those that the table has are the person's."""
     query = f"SELECT {', '.join(SETTINGS.columns)} FROM knowledge.settings WHERE user_id = $1"
-    return LearningSettings(**(await pool.fetchrow(query, user) or {}))
+    return LearningSettings.model_validate(dict(await pool.fetchrow(query, user) or {}))
 
 
 def freshness_of(

@@ -55,7 +55,8 @@ def evolve(state: KnowledgeState, event: Envelope) -> None:
     data, state.settled = event.data, ""
     if isinstance(data, DocumentOffered):
         state.waiting[data.edition] = Waiting(offer=data, origin=event.origin)
-    elif isinstance(data, Result) and state.waiting.pop(data.edition, None):
+    elif isinstance(data, Result) and data.edition in state.waiting:
+        del state.waiting[data.edition]
         state.settled = data.edition
     elif isinstance(data, DocumentRemoved | EditionDiscarded):
         state.waiting.pop(data.edition, None)
@@ -70,6 +71,7 @@ def decide(state: KnowledgeState, event: Envelope, now: datetime) -> list[Event]
 
 
 def _unwanted(state: KnowledgeState, data: Event) -> Iterator[str]:
+    edition = data.edition if isinstance(data, OfEdition) else None
     match data:
         case DocumentOffered():
             earlier = [
@@ -79,7 +81,7 @@ def _unwanted(state: KnowledgeState, data: Event) -> Iterator[str]:
             ]
             gives_way = data.summary and not all(offer.summary for offer in earlier)
             yield from (offer.edition for offer in ([data] if gives_way else earlier))
-        case OfEdition(edition=edition) if edition in state.discarded:
+        case OfEdition() if edition and edition in state.discarded:
             yield edition
         case DocumentIndexed(replaces=replaced) if state.settled and replaced:
             yield replaced
