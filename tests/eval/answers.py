@@ -90,6 +90,13 @@ def report(outcomes):
         print(f"  {measure}: {share(found):.1%} of {len(found)}{target}", flush=True)
 
 
+async def replies_to(question, people, baselines):
+    """At once, so that the baselines' models work while the stack's do."""
+    asks = (asyncio.to_thread(person.ask, question) for person in people)
+    *cases, simple = await asyncio.gather(*asks, baselines.summaries(question))
+    return *(case.answer for case in cases), simple
+
+
 def run(data):
     """Constants were chosen on every other article. Only the rest are asked about."""
     articles = articles_in(data)
@@ -107,14 +114,14 @@ def run(data):
     ):
         baselines = Baselines(articles.values())
         for done, question in enumerate(questions, 1):
-            asked = question["question"]
-            answer, guess = informed.ask(asked).answer, uninformed.ask(asked).answer
+            asking = replies_to(question["question"], (informed, uninformed), baselines)
+            answer, guess, simple = asyncio.run(asking)
             outcomes[ANSWERED].append(holds_the_answer(answer.summary, question))
             outcomes[VERBATIM] += [
                 s.quote in articles[s.title] for s in (*answer.sources, *guess.sources)
             ]
             outcomes[SILENT].append(not guess.sources)
-            for method, summary in asyncio.run(baselines.summaries(asked)).items():
+            for method, summary in simple.items():
                 outcomes[f"baseline, {method}"].append(holds_the_answer(summary, question))
             if done % REPORT_EVERY == 0 or done == len(questions):
                 print(f"After {done} of {len(questions)} questions")

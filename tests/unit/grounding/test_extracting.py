@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crosspoll_analyst.grounding import conclude, select
+from crosspoll_analyst.grounding.excerpts import excerpts
+from crosspoll_analyst.grounding.summaries import summary_of
 from crosspoll_analyst.grounding.trimming import trim
 from tests.unit.grounding.samples import Credulous, Unreachable, note, page
 
@@ -60,7 +62,7 @@ async def test_a_note_answers_in_other_words_but_not_about_something_else(local_
     assert (await ask("When is my plane to Tokyo?")).sources == ()
 
 
-async def test_a_sentence_of_running_prose_comes_with_its_neighbour_but_no_more():
+async def test_a_sentence_of_running_prose_comes_first_and_then_its_neighbour_but_no_more():
     told = [
         "Rain fell on most days of that spring, and few visitors came up the valley.",
         "Two diesel pumps were brought over from a quarry on the far side of town.",
@@ -68,7 +70,32 @@ async def test_a_sentence_of_running_prose_comes_with_its_neighbour_but_no_more(
     ]
     evidence = [note(" ".join(told), relevance=0.9)]
     answer = await conclude("What drained the flooded cellar?", evidence, None, Unreachable())
-    assert [source.quote for source in answer.sources] == told[1:]
+    assert [source.quote for source in answer.sources] == [told[2], told[1]]
+
+
+def test_a_pronoun_that_is_parted_from_its_subject_shows_the_gap():
+    told = "Ana mended the mill. Bo came back. He sold it to a brewer " + "far, " * 9 + "away."
+    ana, bo, he = excerpts(note(told), 0)
+    assert summary_of([ana, he], "Who?", 60, dated=False)[-1].text.startswith("…He sold")
+    assert summary_of([ana, he, bo], "Who?", 60, dated=False)[-1].text.startswith("He sold")
+
+
+def test_the_best_sentence_leads_and_the_lists_around_it_stay_apart():
+    tea, best, rum = excerpts(note("- tea\n\nAna shops on Monday.\n\n- rum"), 0)
+    said = summary_of([best, tea, rum], "When?", 60, dated=False)
+    assert [one.excerpt.quote for one in said] == ["Ana shops on Monday.", "rum", "tea"]
+
+
+async def test_a_short_sentence_of_prose_needs_no_heading():
+    text = "# Weather\n\nThe pass closed in May. " + "Snow fell on it for day after day, " * 9
+    answer = await conclude("When was the pass closed?", [note(text)], None, Unreachable())
+    assert answer.summary.startswith("The pass closed in May. [1]")
+
+
+async def test_of_two_sentences_that_rank_alike_the_one_that_names_someone_answers_who():
+    evidence = [note("The roof was mended in May. The roof was mended by Ana.", relevance=0.9)]
+    answer = await conclude("Who mended the roof?", evidence, None, Credulous())
+    assert answer.summary.startswith("The roof was mended by Ana.")
 
 
 async def test_a_wiki_link_reads_as_its_words_and_is_quoted_as_written():
@@ -83,6 +110,12 @@ async def test_a_list_is_one_statement_with_one_quote():
     answer = await conclude("What do I pack?", [packing], None, Credulous())
     assert answer.summary == "Packing: passport; Done: charger [1]"
     assert answer.sources[0].quote == "passport\n- [x] charger"
+
+
+async def test_a_list_stays_whole_when_one_item_has_a_word_of_the_question():
+    errands = note("- buy milk\n- eggs", relevance=0.9)
+    answer = await conclude("What do I buy?", [errands], None, Credulous())
+    assert answer.summary == "buy milk; eggs [1]"
 
 
 async def test_a_brief_leads_with_the_latest_pinned_note_and_its_date():
@@ -107,3 +140,16 @@ def test_trimming_keeps_the_part_that_was_asked_about_but_never_drops_a_leading_
     rest = "after a long and a very slow start, the mill made paper"
     assert trim(f"In time, {rest}", "Which mill made paper?", 6) == "…the mill made paper"
     assert trim(f"It is not so that, {rest}", "Which mill made paper?", 6).startswith("It is not")
+
+
+@pytest.mark.parametrize(
+    ("aside", "question", "expected"),
+    [
+        ("built of local stone", "What did it make?", "The mill (…) made fine paper"),
+        ("built of local stone", "Which stone?", "The mill (built of local stone)"),
+        ("if we believe Bo", "What mill?", "The mill (if we believe Bo)"),
+    ],
+)
+def test_an_aside_is_trimmed_first_unless_it_matters(aside, question, expected):
+    sentence = f"The mill ({aside}) made fine paper for years."
+    assert trim(sentence, question, 8).startswith(expected)

@@ -79,3 +79,14 @@ async def test_what_does_not_bear_on_the_question_is_dropped_unless_pinned(local
     for models in (local_models, Unreachable()):
         chosen = await select("When does the museum open?", found, models)
         assert [one.text for one in chosen] == ["Bring the slides.", FACT]
+
+
+@pytest.mark.parametrize(("score", "found"), [(0.5, 1), (0.01, 0)])
+async def test_a_passage_that_ranks_low_is_kept_if_one_of_its_sentences_ranks_well(score, found):
+    class Ranker:
+        async def rank(self, _, texts):
+            return [score if text.endswith(FACT) else 0 for text in texts]
+
+    passing = page(f"{FACT} The town is known for its cheese.", relevance=0.001)
+    chosen = await select("When does the museum open?", [passing], Ranker())
+    assert [(one.text, one.relevance) for one in chosen] == [(passing.text, score)] * found

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from crosspoll_analyst.grounding.words import plain
-from crosspoll_common.prose import is_heading, sentence_spans
+from crosspoll_common.prose import count_words, is_heading, sentence_spans
 from crosspoll_common.sites import site_of
 from crosspoll_events.answers import CitedSource
 from crosspoll_events.evidence import Evidence
+
+JOTTING = 12
+"""Words a sentence, on average."""
 
 _LEANS = re.compile(
     r"^(?:\S+ ){0,4}?(?:he|she|they|it|his|her|their|its|this|these|those)\b|^(?:that|such)\b",
@@ -44,6 +48,14 @@ class Excerpt:
             cells = zip(self.columns, _cells(text), strict=False)
             return ", ".join(f"{column}: {cell}".lstrip(": ") for column, cell in cells if cell)
         return _CHECKBOXES[text[:4]] + text[4:] if text[:4] in _CHECKBOXES else text
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """It is part of running text, and no item, row or jotting."""
+        is_finished = self.quote.rstrip("\"'\u201d)").endswith((".", "!"))
+        is_long = count_words(self.text) > JOTTING
+        flows = is_long or (is_finished and not is_jotted(self.evidence.text))
+        return flows and not self.is_item and not self.columns
 
     @property
     def leans_back(self) -> bool:
@@ -97,6 +109,10 @@ def excerpts(evidence: Evidence, place: int) -> list[Excerpt]:
             found.append(Excerpt(evidence, place, start, end, above, previous, header, is_item))
             previous = sentence
     return found or [Excerpt(evidence, place, *span) for span in spans]
+
+
+def is_jotted(text: str) -> bool:
+    return count_words(text) <= JOTTING * len(sentence_spans(text))
 
 
 def origin(evidence: Evidence) -> str:

@@ -1,13 +1,15 @@
 """An answer in the sources' own words: which sentences, and how many."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from crosspoll_analyst.grounding.drafts import Grounded
-from crosspoll_analyst.grounding.excerpts import Excerpt, everything_in
+from crosspoll_analyst.grounding.excerpts import JOTTING, Excerpt, everything_in
 from crosspoll_analyst.grounding.injections import addresses_a_model
 from crosspoll_analyst.grounding.judges import Judge
-from crosspoll_analyst.grounding.selecting import JOTTING, LEAST_RELEVANCE
+from crosspoll_analyst.grounding.names import missing_names
+from crosspoll_analyst.grounding.selecting import LEAST_RELEVANCE, coverage
 from crosspoll_analyst.grounding.summaries import summary_of
 from crosspoll_analyst.grounding.words import overlap
 from crosspoll_events.evidence import Evidence
@@ -15,12 +17,19 @@ from crosspoll_events.evidence import Evidence
 ANSWER_WORDS = 60
 BRIEF_WORDS = 120
 MOST_RANKED = 24
-PASSAGE_WEIGHT = 0.5
-STANDING_WEIGHT = 5.0
+PASSAGE_WEIGHT = 1.0
+STANDING_WEIGHT = 7.0
+COVERAGE_WEIGHT = 8.0
+NAMING_BONUS = 4.0
+LEANING_COST = 2.0
+LENGTH_COST = 2.0
 MARGIN = 6.0
-"""In log-odds. A sentence that ranks further below the best is padding."""
+PROSE_MARGIN = 12.0
+"""All in the reranker's log-odds. A sentence that ranks further below the best is padding."""
 LIKENESS_MARGIN = 0.08
 """The same, as a cosine."""
+
+_WANTS_A_NAME = re.compile(r"(?:^Who|\bwho)(?:m|se)?\b|^[Ww]here\b")
 
 
 async def extract(
@@ -51,12 +60,34 @@ async def _best(question: str, found: list[Excerpt], judge: Judge) -> list[Excer
     is_guessing = max([*ranks, *(e.evidence.relevance for e in likely), 0]) < LEAST_RELEVANCE
     if is_guessing and any(likeness := await judge.resemble(question, texts)):
         return _leading(list(zip(likeness, likely, strict=True)), LIKENESS_MARGIN)
+    shares = coverage(question, [_wording(one, among=found) for one in likely])
     scored = [
-        (_log_odds(rank) + _lead_of(excerpt.evidence), excerpt)
-        for rank, excerpt in zip(ranks, likely, strict=True)
+        (_log_odds(rank) + _fit(question, excerpt, share) + _lead_of(excerpt.evidence), excerpt)
+        for rank, share, excerpt in zip(ranks, shares, likely, strict=True)
         if rank or excerpt.evidence.pinned
     ]
-    return _leading(scored, MARGIN)
+    close, further = _leading(scored, MARGIN), _leading(scored, PROSE_MARGIN)
+    return [one for one in further if one in close or (close[0].is_prose and one.is_prose)]
+
+
+def _wording(excerpt: Excerpt, among: list[Excerpt]) -> str:
+    """An item has the words of its whole list, so that a word of the question cannot split it."""
+    section = _section(excerpt, among) if excerpt.is_item else []
+    return " ".join([excerpt.heading, excerpt.text, *(one.text for one in section if one.is_item)])
+
+
+def _section(excerpt: Excerpt, among: list[Excerpt]) -> list[Excerpt]:
+    return [one for one in among if (one.place, one.heading) == (excerpt.place, excerpt.heading)]
+
+
+def _fit(question: str, excerpt: Excerpt, share: float) -> float:
+    """The reranker judges the subject, and credits a sentence with the one that it leans on."""
+    known = f"{question} {excerpt.subject}"
+    names_another = bool(_WANTS_A_NAME.search(question) and missing_names(excerpt.text, known))
+    leans = excerpt.leans_back and not excerpt.is_item and not excerpt.previous.endswith("?")
+    length = math.log(max(len(excerpt.text.split()) / JOTTING, 1))
+    gains = COVERAGE_WEIGHT * share + NAMING_BONUS * names_another
+    return gains - LEANING_COST * leans - LENGTH_COST * length
 
 
 def _lead_of(passage: Evidence) -> float:
@@ -79,14 +110,10 @@ def _with_antecedent(best: list[Excerpt], among: list[Excerpt]) -> list[Excerpt]
 
 def _neighbours(best: Excerpt, among: list[Excerpt]) -> list[Excerpt]:
     """In running prose, an answer often spills into the sentence before or after."""
-    section = [one for one in among if (one.place, one.heading) == (best.place, best.heading)]
+    section = _section(best, among)
     at = section.index(best)
     beside = section[max(at - 1, 0) : at] + section[at + 1 : at + 2]
-    return [one for one in beside if _is_prose(best) and _is_prose(one)]
-
-
-def _is_prose(excerpt: Excerpt) -> bool:
-    return not excerpt.is_item and not excerpt.columns and len(excerpt.text.split()) > JOTTING
+    return [one for one in beside if best.is_prose and one.is_prose]
 
 
 def _newest_note_first(excerpt: Excerpt) -> tuple[bool, float]:

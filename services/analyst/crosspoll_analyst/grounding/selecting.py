@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from crosspoll_analyst.grounding.excerpts import everything_in, is_jotted
 from crosspoll_analyst.grounding.injections import addresses_a_model, without_injections
 from crosspoll_analyst.grounding.judges import Judge
 from crosspoll_analyst.grounding.names import missing_names
 from crosspoll_analyst.grounding.standing import is_untrusted
-from crosspoll_analyst.grounding.words import terms, words
+from crosspoll_analyst.grounding.words import overlap, terms, words
 from crosspoll_common.local_models import LocalModels
-from crosspoll_common.prose import count_words, passages, sentences
+from crosspoll_common.prose import count_words, passages
 from crosspoll_events.evidence import Evidence
 
 LEAST_RELEVANCE = 0.005
+FAINT_RELEVANCE = 0.0002
+LEAST_RELEVANCE_OF_A_SENTENCE = 0.03
 LONGEST_PAGE = 100_000
 """In characters. The rest of a page is not read."""
 LONGEST_PASSAGE = 200
@@ -21,8 +24,6 @@ MOST_RANKED = 32
 MOST_COMPARED = 8
 LEAST_LIKENESS = 0.5
 LEAST_LIKENESS_OF_JOTTINGS = 0.3
-JOTTING = 12
-"""Words a sentence, on average."""
 
 
 async def select(
@@ -38,9 +39,33 @@ async def select(
         for passage, score in zip(unranked, scores, strict=True)
     ]
     bearing = [one for one in ranked if one.pinned or one.relevance >= LEAST_RELEVANCE]
+    bearing = bearing or await _in_passing(question, ranked, judge)
     bearing = bearing or await _in_other_words(question, ranked, judge)
     best = sorted(bearing, key=lambda one: (not one.pinned, -one.worth))[:most]
     return sorted(best, key=is_untrusted)
+
+
+def coverage(question: str, texts: Sequence[str]) -> list[float]:
+    """Each text's share of the question's words. One that few of them have weighs more."""
+    asked = terms(question)
+    shared = [sorted(asked & terms(text)) for text in texts]
+    spread = Counter(term for held in shared for term in held)
+    whole = sum(count**-0.5 for count in spread.values())
+    return [sum(spread[term] ** -0.5 / whole for term in held) for held in shared]
+
+
+async def _in_passing(question: str, ranked: list[Evidence], judge: Judge) -> list[Evidence]:
+    """A passage on another subject ranks low, though one of its sentences may answer."""
+    faint = [one for one in ranked if one.relevance >= FAINT_RELEVANCE]
+    said = everything_in(sorted(faint, key=lambda one: -one.worth)[:2])
+    likely = sorted(said, key=lambda one: -overlap(question, one.text))[:MOST_COMPARED]
+    scores = await judge.rank(question, [one.in_context for one in likely])
+    answering = [
+        one.evidence.model_copy(update={"relevance": score})
+        for score, one in zip(scores, likely, strict=True)
+        if score >= LEAST_RELEVANCE_OF_A_SENTENCE
+    ]
+    return sorted(answering, key=lambda one: -one.worth)[:1]
 
 
 async def _in_other_words(question: str, ranked: list[Evidence], judge: Judge) -> list[Evidence]:
@@ -54,13 +79,9 @@ async def _in_other_words(question: str, ranked: list[Evidence], judge: Judge) -
     alike = [
         (cosine, one)
         for cosine, one in zip(likeness, own, strict=True)
-        if cosine >= (LEAST_LIKENESS_OF_JOTTINGS if _is_jotted(one.text) else LEAST_LIKENESS)
+        if cosine >= (LEAST_LIKENESS_OF_JOTTINGS if is_jotted(one.text) else LEAST_LIKENESS)
     ]
     return [max(alike, key=lambda pair: pair[0])[1]] if alike else []
-
-
-def _is_jotted(text: str) -> bool:
-    return count_words(text) <= JOTTING * len(sentences(text))
 
 
 def _passages(page: Evidence) -> Iterator[Evidence]:
@@ -84,10 +105,7 @@ def _distinct(found: Iterable[Evidence]) -> list[Evidence]:
 
 def _likeliest(question: str, found: list[Evidence]) -> list[Evidence]:
     """Those worth the reranker's time: they have the question's rarer words."""
-    asked = terms(question)
-    shared = [asked & terms(one.text) for one in found]
-    spread = Counter(term for held in shared for term in held)
-    promise = [sum(spread[term] ** -0.5 for term in sorted(held)) for held in shared]
+    promise = coverage(question, [one.text for one in found])
     order = sorted(range(len(found)), key=lambda n: (not found[n].pinned, -promise[n]))
     return [found[n] for n in order[:MOST_RANKED]]
 

@@ -1,7 +1,9 @@
 """Sets quoted sentences out so that they read as an answer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from crosspoll_analyst.grounding.drafts import Grounded
 from crosspoll_analyst.grounding.excerpts import Excerpt
@@ -9,10 +11,12 @@ from crosspoll_analyst.grounding.figures import missing_figures
 from crosspoll_analyst.grounding.trimming import trim
 from crosspoll_analyst.grounding.words import denies, overlap, terms
 
-SHORTEST_TRIM = 18
+SHORTEST_TRIM = 12
 TERSE = 10
 """Both in words."""
 REPEATS = 0.8
+
+_PRONOUN = re.compile(r"(?:He|She|They|It|His|Her|Their|Its|This|These|That|Those|Such)\b")
 
 
 def summary_of(
@@ -35,23 +39,43 @@ def summary_of(
 
 
 def _set_out(chosen: list[Grounded], dated: bool) -> list[Grounded]:
-    """Each passage's sentences together and in their order, with a run of items as one."""
-    passages = list(dict.fromkeys(one.excerpt.place for one in chosen))
+    """Each passage's sentences together, with a run of items as one."""
+    passages = dict.fromkeys(one.excerpt.place for one in chosen)
+    ordered = (_in_order([o for o in chosen if o.excerpt.place == p], dated) for p in passages)
     said: list[Grounded] = []
-    for one in sorted(chosen, key=lambda o: (passages.index(o.excerpt.place), o.excerpt.start)):
+    for one in chain.from_iterable(ordered):
         excerpt = one.excerpt
         last = said[-1].excerpt if said and said[-1].excerpt.place == excerpt.place else None
         if last and _is_next_item(last, excerpt):
             text = f"{said[-1].text.removesuffix('.')}; {one.text}"
             said[-1] = Grounded(text, replace(last, end=excerpt.end))
         else:
-            said.append(Grounded(_label(excerpt, last, dated) + one.text, excerpt))
+            is_adrift = said and _is_adrift(excerpt, after=said[-1].excerpt)
+            text = "…" + one.text.removeprefix("…") if is_adrift else one.text
+            said.append(Grounded(_label(excerpt, last, dated) + text, excerpt))
     return said
+
+
+def _in_order(chosen: list[Grounded], dated: bool) -> list[Grounded]:
+    """As written, but from the best one on, unless that splits a list or misplaces a pronoun."""
+    written = sorted(chosen, key=lambda one: one.excerpt.start)
+    best = chosen[0].excerpt
+    if dated or best.is_item or best.leans_back or written[0].excerpt.leans_back:
+        return written
+    at = written.index(chosen[0])
+    return written[at:] + written[:at]
+
+
+def _is_adrift(excerpt: Excerpt, after: Excerpt) -> bool:
+    """Its "he" or "it" would be taken to mean something in a sentence that it never followed."""
+    is_parted = excerpt.previous not in ("", after.text)
+    return is_parted and excerpt.is_prose and bool(_PRONOUN.match(excerpt.text))
 
 
 def _is_next_item(last: Excerpt, excerpt: Excerpt) -> bool:
     between = excerpt.evidence.text[last.end : excerpt.start]
-    return last.is_item and excerpt.is_item and not any(map(str.isalpha, between))
+    is_next = last.end <= excerpt.start and not any(map(str.isalpha, between))
+    return last.is_item and excerpt.is_item and is_next
 
 
 def _label(excerpt: Excerpt, last: Excerpt | None, dated: bool) -> str:
@@ -59,7 +83,9 @@ def _label(excerpt: Excerpt, last: Excerpt | None, dated: bool) -> str:
     source = excerpt.evidence
     if dated and source.is_own and source.published_at and not last:
         return f"{source.published_at.day} {source.published_at:%b %Y}: "
-    is_terse = excerpt.is_item or (source.is_own and len(excerpt.text.split()) <= TERSE)
+    is_clear = excerpt.is_prose and (last or not excerpt.leans_back)
+    is_jotting = source.is_own and len(excerpt.text.split()) <= TERSE and not is_clear
+    is_terse = excerpt.is_item or is_jotting
     is_new = not last or last.heading != excerpt.heading
     adds = not terms(excerpt.heading) <= terms(excerpt.text)
     is_short = len(excerpt.heading.split()) <= TERSE
