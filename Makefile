@@ -6,8 +6,10 @@ BIN := .venv/bin
 # The tests spend much of their time waiting on servers, so two cores can feed four.
 WORKERS ?= 4
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
+# Little of these is ever imported, and Python compiles that little when it is.
+SELDOM_USED := /(tests|transformers/models|torch/(_inductor|testing)|sympy|networkx|mypyc?)/
 # On every core, which pip would not use. A few of torch's files are for a later Python.
-COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib libs services || true
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '$(SELDOM_USED)' .venv/lib libs services || true
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -38,6 +39,9 @@ SCOPES = {
     "sign_in": set(),
 }
 OPERATORS = re.compile(r" /v1/(users|erasures|status|doctor|retention|backup|parked|replay)\b")
+OF_ONE_THING = re.compile(
+    r"_id\}|\{version\}|(?<!prompts/)\{name\}|DELETE /v1/(mutes|places)|POST /v1/places"
+)
 BODIES = {
     "POST /v1/cards/{card_id}/answer": {"answer": "dismiss"},
     "PATCH /v1/sources/{source_id}": {"localOnly": True},
@@ -62,6 +66,8 @@ def call(http, route, headers, ids=None, **query):
     """The status, and the start of the body, which may be endless."""
     method, template = route.split()
     ids = {"how": "pause", "operation": "verify", "command": "set_timer"} | (ids or {})
+    if "/prompts/" in template:  # Everybody has prompts of the same names.
+        ids |= {"name": "research", "version": "2"}
     path = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "nonesuch"), template)
     body = BODIES.get(route, {}) if method != "GET" else None
     with http.stream(method, path, headers=headers, params=query, json=body) as response:
@@ -118,7 +124,7 @@ def test_no_route_shows_or_changes_what_is_anothers(stack, http, routes, new_per
         status, body = call(http, route, bearer(ben.token), ids, topicKey=ids["topic"], label=MARK)
         if OPERATORS.search(route):
             assert status == 403, route
-        elif re.search(r"_id\}|\{name\}|DELETE /v1/(mutes|places)|POST /v1/places", route):
+        elif OF_ONE_THING.search(route):
             assert status == 404, (route, body)
         else:
             assert status < 500, (route, body)
@@ -145,9 +151,12 @@ def things_of(person):
     edit = {"original": "Hi Ana,\nIt is here.", "edited": "It is here.", "company": MARK}
     client.observe(HookReport(event="correction", plugin=MARK, command="a", time=now, **edit))
     client.decide(MARK, "send")
+    case = client.ask(f"What is {MARK}?", private=True)
     return {
         "pattern_id": client.patterns()[0].id,
         "card_id": open_,
+        "case_id": case.id,
+        "run_id": str(uuid4()),
         "source_id": source.id,
         "routine_id": wait_for(lambda: client.routines().routines)[0].id,
         "token_id": client.tokens()[0].id,

@@ -114,11 +114,12 @@ def test_health_and_metrics_cover_every_service(stack):
     )
 
 
-def test_the_manuals_plugin_and_device_work(stack, me):
-    device, plugin = samples("api.md")
-    for sample in (plugin, device):
+def test_the_manuals_plugin_device_and_question_work(stack, me):
+    device, plugin, question = samples("api.md")
+    for sample in (plugin, device, question):
         exec(sample, {"url": stack.url, "token": me.token})
-    assert [card.status for card in wait_for(me.client.cards)] == ["accepted"]
+    assert wait_for(me.client.cards)[-1].status == "accepted"
+    assert [case.question for case in me.client.cases()] == ["When does the lease end?"]
 
 
 def test_too_many_requests_are_refused(tmp_path):

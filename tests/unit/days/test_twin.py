@@ -14,7 +14,7 @@ from crosspoll_predictor.twin import prompt
 from tests.support.calendars import calendar, meeting
 from tests.support.days import ANSWERED, WITH_A_MODEL, busy_day, calls, longest_waits, silent_twin
 from tests.unit.collector.samples import at
-from tests.unit.days.life import Life, said, weekdays_at
+from tests.unit.days.life import SELDOM, Life, said, weekdays_at
 
 ALONE = WITH_A_MODEL | {"rules.morning_brief": "off", "rules.meeting_soon": "off"}
 HOURLY = calendar(meeting("Call", at("10:00"), "RRULE:FREQ=HOURLY;COUNT=6"))
@@ -125,7 +125,7 @@ def test_a_suggestion_about_a_meeting_is_withdrawn_with_it():
 
 
 def test_the_prompt_has_the_frame_five_patterns_and_the_last_days_rejections():
-    life = living(twin_that_says(idea("Take a nap.")))
+    life = living(twin_that_says(idea("Take a nap.")), **SELDOM)
     life.imported(row for hour in range(12, 20) for row in weekdays_at(f"{hour}:00", f"do {hour}"))
     life.until("09:31").dismiss(life.cards()[0]).until("10:31")
 
@@ -174,7 +174,7 @@ def test_a_rejection_is_not_reworded(vectors, second, reason):
 
 
 def test_a_hosted_model_sees_nothing_of_a_local_only_source():
-    life = living(silent_twin, **{"rules.meeting_soon": "on"})
+    life = living(silent_twin, **SELDOM, **{"rules.meeting_soon": "on"})
     life.connect(
         "private.ics", calendar(meeting("Secret therapy", at("09:00"), "RRULE:FREQ=HOURLY"))
     )
@@ -200,7 +200,7 @@ def test_a_hosted_model_sees_nothing_of_a_local_only_source():
 
 def test_after_a_bad_key_it_stops_and_says_so_once():
     daily = calendar(meeting("Call", at("10:00"), "RRULE:FREQ=DAILY;BYHOUR=10,12,14"))
-    life = living(twin_that_fails("bad_key"), daily).until("2026-06-03 18:00")
+    life = living(twin_that_fails("bad_key"), daily, **SELDOM).until("2026-06-03 18:00")
 
     assert [call.time.day for call in calls(life)] == [1, 2, 3]
     assert life.told("twin") == [("Mon 09:30", "The model has stopped")]
