@@ -17,6 +17,7 @@ class PairModel:
         self._network = AutoModelForSequenceClassification.from_pretrained(
             name, local_files_only=local_files_only
         )
+        _compute_in_full_precision(self._network)
         self._tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=local_files_only)
 
     def _logits(self, pairs: Sequence[Pair]) -> Any:
@@ -29,6 +30,15 @@ class PairModel:
         )
         with torch.inference_mode():
             return self._network(**tokens).logits
+
+
+def _compute_in_full_precision(network: Any) -> None:
+    """Few CPUs are quick in half precision. The table of words, only looked up, can stay."""
+    words = network.get_input_embeddings()
+    table, words.weight.data = words.weight.data, words.weight.data[:0]
+    network.float()
+    words.weight.data = table
+    words.register_forward_hook(lambda _module, _tokens, vectors: vectors.float())
 
 
 class Ranker(PairModel):
