@@ -157,12 +157,14 @@ class Store(Generic[S]):
             yield f"DELETE FROM {self._schema}.outbox WHERE {whose} = ANY($1)", users
 
     def _for_changes(self, changes: Changes) -> Iterator[Statement]:
+        # The equality lets Postgres hash the ids. A range of them would depend on the collation.
         for table, keys in changes.deletions.items():
             yield (
                 f"""
                 DELETE FROM {self._schema}.{table.name} AS stored
                 USING unnest($1::text[], $2::text[]) AS gone (user_id, id)
                 WHERE stored.user_id = gone.user_id
+                  AND split_part(stored.id, '/', 1) = split_part(gone.id, '/', 1)
                   AND starts_with(stored.id || '/', gone.id || '/')
                 """,
                 *zip(*keys, strict=True),
