@@ -13,6 +13,7 @@ from tests.support.stack import Stack
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 6))
 ENDLESS = "/v1/deliveries"
+PATIENCE = 180
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def kept_to_this_machine(case, loopback):
 
 
 def test_no_request_gives_a_server_error_or_parks_an_event(own_stack, outside):
-    schema = schemathesis.openapi.from_url(f"{own_stack.url}/openapi.json")
+    schema = schemathesis.openapi.from_url(f"{own_stack.url}/openapi.json", timeout=PATIENCE)
     headers = {"Authorization": f"Bearer {(own_stack.folder / 'owner.token').read_text()}"}
     operations = [found.ok() for found in schema.get_all_operations()]
     succeeded = set()
@@ -51,7 +52,8 @@ def test_no_request_gives_a_server_error_or_parks_an_event(own_stack, outside):
         )
         @given(st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes))
         def fuzz(case):
-            response = kept_to_this_machine(case, outside.github.url).call(headers=headers)
+            case = kept_to_this_machine(case, outside.github.url)
+            response = case.call(headers=headers, timeout=PATIENCE)
             case.validate_response(response, checks=[not_a_server_error])
             if response.status_code < 300:
                 succeeded.add(case.operation.label)

@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from tests.e2e.conftest import ANY_HOUR
 from tests.support.stack import COMMAND, Stack
 
 CHECKOUT = Path(__file__).parents[2]
@@ -26,7 +27,8 @@ def test_an_installed_wheel_runs_the_main_job(tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run(python, "-c", "import crosspoll_router as r; print(r.__file__)")
 
-    with Stack(tmp_path / "data", "--demo", command=python.with_name("crosspoll")) as stack:
+    command = python.with_name("crosspoll")
+    with Stack(tmp_path / "data", "--demo", command=command, **ANY_HOUR) as stack:
         stack.up.wait_for_line("[Demo] Design review starts at")
         stack.run("replay", "--verify")
 
