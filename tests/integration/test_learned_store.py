@@ -29,7 +29,8 @@ from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import LearningSettings, Settings
 from crosspoll_events.subjects import event_filter
 from crosspoll_events.trust import SitesJudged, SiteVerdict
-from crosspoll_gateway import deletion, retention
+from crosspoll_gateway import deletion, learned_documents, retention
+from crosspoll_gateway.access import Caller
 from crosspoll_knowledge import passages, search, vectors
 from crosspoll_knowledge.wiring import service
 from tests.integration.test_knowledge_store import BOILER, Store
@@ -195,6 +196,22 @@ async def test_the_limit_holds_at_ten_times_its_size_and_frees_the_log(store):
     while used := await resources.log.last(event_filter(user="ann", type_name=DocumentsUsed.name)):
         await resources.log.erase(used.sequence)
     assert not await resources.postgres.fetch("SELECT FROM knowledge.uses")
+    assert await store.equals_a_rebuild()
+
+
+async def test_all_that_was_learned_is_removed_in_a_few_events(store, monkeypatch):
+    monkeypatch.setattr(learned_documents, "EDITIONS_AN_EVENT", 2)
+    await store.note(1, "Ask about the marmalade.")
+    for name in "abcd":
+        await store.learn(name)
+
+    await learned_documents.clear(Caller("ann", False, store.resources))
+
+    assert await store.texts("boiler marmalade") == ["Ask about the marmalade."]
+    assert len(await logged(store.resources, DocumentsEvicted, DocumentRemoved)) == 3
+    assert await store.equals_a_rebuild()
+    assert await deletion.sweep(store.resources)
+    assert b"boiler" not in await store.log()
     assert await store.equals_a_rebuild()
 
 

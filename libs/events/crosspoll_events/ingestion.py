@@ -67,7 +67,6 @@ class PageSeen(Event):
     document_id: str
     sketch: tuple[int, ...] = ()
     """The least hashes of its runs of words, by which a copy on another site is known."""
-    local_only: bool = False
 
 
 class PageMissed(Event):

@@ -242,6 +242,7 @@ class Holding(Model):
     page_digest: str = ""
     pack: str = GENERAL
     topic: str = ""
+    local_only: bool = False
     freshness: float | None = None
 
 

@@ -9,11 +9,14 @@ from crosspoll_client.knowledge import Document, LearnedDocuments
 from crosspoll_common import clock
 from crosspoll_common.sites import site_of
 from crosspoll_events.freshness import freshness
+from crosspoll_events.knowledge import DocumentsEvicted
 from crosspoll_events.settings import LearningSettings
 from crosspoll_gateway import documents
 from crosspoll_gateway.access import Caller
 from crosspoll_gateway.accounts import settings_of
+from crosspoll_gateway.inbox import submit
 
+EDITIONS_AN_EVENT = 1_000
 _LEARNED = "knowledge.documents_v1 WHERE user_id = $1 AND origin = 'learned'"
 
 
@@ -60,8 +63,14 @@ async def measure(caller: Caller) -> Measure:
 
 
 async def clear(caller: Caller) -> None:
-    query = f"SELECT id, edition FROM {_LEARNED}"
-    await documents.remove(caller, *await caller.resources.postgres.fetch(query, caller.user))
+    resources, user = caller.resources, caller.user
+    rows = await resources.postgres.fetch(f"SELECT id, edition FROM {_LEARNED}", user)
+    # The last goes as a removal. Unlike an eviction, that starts the log's erasure at once.
+    evicted = [row["edition"] for row in rows[:-1]]
+    for start in range(0, len(evicted), EDITIONS_AN_EVENT):
+        editions = tuple(evicted[start : start + EDITIONS_AN_EVENT])
+        await submit(resources, user, DocumentsEvicted(editions=editions))
+    await documents.remove(caller, *rows[-1:])
 
 
 async def _settings(caller: Caller) -> LearningSettings:

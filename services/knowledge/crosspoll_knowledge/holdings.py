@@ -68,5 +68,6 @@ def _holding(document: asyncpg.Record, now: datetime, settings: LearningSettings
         page_digest=document["digest"],
         pack=document["pack"] or GENERAL,
         topic=document["topic"],
+        local_only=document["local_only"],
         freshness=freshness_of(document, now, settings),
     )

@@ -133,21 +133,17 @@ async def _stale(desk: Desk) -> list[Lead]:
     missed = await desk.memory.missed()
     stalest = turns.MOST_REFRESHED + min(len(missed), MOST_PASSED_OVER)
     holdings = await desk.holdings(HoldingsWanted(user=desk.user, stalest=stalest))
-    due = turns.refreshes_due(holdings.stale, missed, desk.now)
-    seen = await desk.memory.seen([each.document_id for each in due])
-    # Once it is forgotten whether hosted models may see a page, they may not.
-    shared = {document_id for document_id, each in seen.items() if not each.local_only}
     return [
         Lead(
             each.document_id,
             each.url,
             "web",
             held=each,
-            via_jina=each.document_id in shared and "jina" in desk.settings.research.outside,
+            via_jina=not each.local_only and "jina" in desk.settings.research.outside,
             allow_private=_may_be_private(None, desk),
-            local_only=each.document_id not in shared,
+            local_only=each.local_only,
         )
-        for each in due
+        for each in turns.refreshes_due(holdings.stale, missed, desk.now)
     ]
 
 

@@ -20,7 +20,6 @@ from crosspoll_events.packs import DETECT_SUBJECT, FINANCE, GENERAL, Domain, Dom
 from crosspoll_learning_scheduler.ingestion.desk import AT_ONCE, Desk
 from crosspoll_learning_scheduler.ingestion.editor import Editor
 from crosspoll_learning_scheduler.ingestion.leads import Lead, read
-from crosspoll_learning_scheduler.ingestion.memory import Seen
 from crosspoll_learning_scheduler.ingestion.sketches import Sketch, is_copy, sketch_of
 from crosspoll_outside import OverAllowance, Page
 
@@ -92,9 +91,9 @@ class Keeper:
     async def _renew(
         self, lead: Lead, held: Holding, page: Page, digest: str, sketch: Sketch
     ) -> None:
-        desk, seen = self.desk, await self._seen_if_chosen(lead)
+        desk = self.desk
         fresh_enough = max(FRESH_ENOUGH, desk.settings.learning.stale_below)
-        if held.page_digest != digest or (seen and seen.local_only != lead.local_only):
+        if (held.page_digest, held.local_only) != (digest, lead.local_only):
             await self._offer(lead, page, digest)
             desk.account.updated += 1
         elif lead.is_chosen and (held.freshness or 0) > fresh_enough:
@@ -106,16 +105,13 @@ class Keeper:
 
     async def _remember(self, lead: Lead, sketch: Sketch) -> None:
         self.sketches.append(sketch)
-        seen = PageSeen(document_id=lead.document_id, sketch=sketch, local_only=lead.local_only)
-        await self.desk.tell(seen)
-
-    async def _seen_if_chosen(self, lead: Lead) -> Seen | None:
-        seen = await self.desk.memory.seen([lead.document_id]) if lead.is_chosen else {}
-        return seen.get(lead.document_id)
+        await self.desk.tell(PageSeen(document_id=lead.document_id, sketch=sketch))
 
     async def _was_dropped(self, lead: Lead, interest: Followed, sketch: Sketch) -> bool:
         """It was removed or evicted, and has neither changed much nor been added again since."""
-        seen = await self._seen_if_chosen(lead)
+        if not lead.is_chosen:
+            return False
+        seen = (await self.desk.memory.seen([lead.document_id])).get(lead.document_id)
         return bool(seen and seen.time > interest.since and is_copy(sketch, [seen.sketch]))
 
     async def _is_held_elsewhere(self, lead: Lead, digest: str, sketch: Sketch) -> bool:

@@ -17,7 +17,6 @@ SKETCHES_COMPARED = 3_000
 class Seen:
     time: datetime
     sketch: Sketch
-    local_only: bool
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Memory:
             "SELECT * FROM learning_scheduler.seen_pages WHERE user_id = $1 AND id = ANY($2)",
             *(self.user, list(document_ids)),
         )
-        return {r["id"]: Seen(r["time"], tuple(r["sketch"]), r["local_only"]) for r in rows}
+        return {row["id"]: Seen(row["time"], tuple(row["sketch"])) for row in rows}
 
     async def sketches(self) -> list[Sketch]:
         """Of the latest pages that were kept, whether or not they still are."""

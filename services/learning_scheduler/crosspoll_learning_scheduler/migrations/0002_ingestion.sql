@@ -39,12 +39,11 @@ CREATE TABLE interest_turns (
 );
 
 CREATE TABLE seen_pages (
-    user_id     text,
+    user_id  text,
     -- The id that its document has, or would have.
-    id          text,
-    time        timestamptz NOT NULL,
-    sketch      integer[] NOT NULL,
-    local_only  boolean NOT NULL,
+    id       text,
+    time     timestamptz NOT NULL,
+    sketch   integer[] NOT NULL,
     PRIMARY KEY (user_id, id)
 );
 
