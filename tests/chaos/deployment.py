@@ -60,6 +60,7 @@ class Deployment:
             "CROSSPOLL_SECRET_KEY": secrets.token_hex(32),
             "CROSSPOLL_OWNER_TOKEN": self.operator_token,
             "CROSSPOLL_LEASE_SECONDS": str(LEASE_SECONDS),
+            "CROSSPOLL_PACKS": "general",  # To choose among more, each replica would load torch.
         }
 
     @property

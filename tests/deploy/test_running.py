@@ -47,7 +47,7 @@ def send_a_card(machine, user):
         machine.processes.wait_for(client.cards)
         with closing(client.listen()) as deliveries:
             card = next(deliveries)
-        client.answer(card.card_id, "accept")
+        client.answer(card.card_id, "dismiss")  # To accept would have a model downloaded.
         feedback = {"type": "feedback_recorded"}
         machine.processes.wait_for(lambda: list(client.stream("GET", "/events", params=feedback)))
     return card
