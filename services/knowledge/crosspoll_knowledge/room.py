@@ -130,7 +130,7 @@ def _ending(room: Room, cleanup: Cleanup, problem: str) -> LearningEnded:
         for reason, count in reasons.items()
         if count
     )
-    note = f"What was gathered takes {room.counted / MEGABYTE:,.1f} of {room.limit_mb:,g} MB."
+    note = f"What was gathered takes {room.counted / MEGABYTE:,.2f} of {room.limit_mb:,g} MB."
     return LearningEnded(
         run_id=cleanup.run_id,
         task="cleanup",

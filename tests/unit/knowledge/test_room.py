@@ -84,7 +84,7 @@ def test_a_cleanup_ends_after_its_last_turn_and_tells_of_all():
             "Removed 3 summaries, long out of date.",
             "Removed 1 summary, least recently used.",
         ),
-        note="What was gathered takes 180.0 of 200 MB.",
+        note="What was gathered takes 180.00 of 200 MB.",
     )
     assert not store.jobs
 

@@ -93,7 +93,7 @@ async def insights(caller: Caller) -> list[Insight]:
         Insight(
             kind="topic",
             text=f"The {each.kind} “{each.title or each.label}” is followed, because "
-            f"{_BECAUSE[each.origin]}. Answers can cite what is gathered from it.",
+            f"{_BECAUSE[each.origin]}.",
             undo=f"crosspoll learning interests remove {each.id}",
         )
         for each in await list_interests(caller)

@@ -33,12 +33,14 @@ function skillRow(skill, reload) {
     notify(isActive ? "Retired." : "Restored.");
     await reload();
   };
-  const success = `${percent(skill.successRate)} success`;
+  const record = skill.useCount
+    ? dotted(count(skill.useCount, "use"), `${percent(skill.successRate)} success`)
+    : "no use counted yet";
   return row({
     title,
     status: tag(capital(skill.status), isActive ? "good" : "plain"),
     details: [
-      hint(dotted(effect(skill), count(skill.useCount, "use"), success)),
+      hint(dotted(effect(skill), record)),
       skill.reason ? hint(sentence(skill.reason)) : [],
     ],
     controls: button(isActive ? "Retire" : "Restore", change, { about: title }),

@@ -2,7 +2,7 @@ import { api, route } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
 import { dotted } from "../lib/words.js";
-import { button, field, form } from "./controls.js";
+import { button, field, form, option } from "./controls.js";
 import { empty, hint, list, panel, problem, row, section, tag } from "./lists.js";
 
 const KINDS = { topic: "Topic", feed: "Feed", page: "Page" };
@@ -22,8 +22,13 @@ export async function render({ reload }) {
 function followForm(reload) {
   const text = h("input", { name: "text", required: true, autocomplete: "off" });
   const help = "A topic goes to the searches that you allow. A feed or a page is read directly.";
-  return form(field("Topic, or address of a feed or a page", text, help), "Follow", (values) =>
-    api.post("/learning/interests", values).then(reload),
+  const keepLocal = h("input", { name: "localOnly", type: "checkbox", role: "switch" });
+  const fields = [
+    field("Topic, or address of a feed or a page", text, help),
+    h("ul", { role: "list" }, option("Keep from hosted models", keepLocal, "Not for a topic.")),
+  ];
+  return form(fields, "Follow", ({ text, localOnly }) =>
+    api.post("/learning/interests", { text, localOnly: localOnly ? true : undefined }).then(reload),
   );
 }
 
