@@ -13,6 +13,7 @@ from tests.support.stack import wait_for
 NOTE = "Sarah will approve the Q3 budget once travel is cut by 15 percent."
 OTHER_NOTE = "Ben will approve the Q3 budget only if hiring is frozen."
 SAID = "The travel figures for the Q3 budget are in the shared folder."
+WHILE_MODELS_LOAD = 300
 
 
 def cards_of(me, rule):
@@ -30,7 +31,7 @@ def test_accepting_a_meeting_card_brings_one_brief_that_quotes_the_right_note(st
             offer.id, "accept", text=NOTE if "Sarah" in offer.prediction else OTHER_NOTE
         )
         assert kept.result.outcome == "done"
-    wait_for(lambda: len(me.client.documents()) == 2)
+    wait_for(lambda: len(me.client.documents()) == 2, WHILE_MODELS_LOAD)
     me.client.push(
         Said(role="other", author="Sarah Chen", text=SAID),
         Said(role="other", author="Ben Roth", text="The lift is broken."),
@@ -44,10 +45,10 @@ def test_accepting_a_meeting_card_brings_one_brief_that_quotes_the_right_note(st
     for _ in range(2):
         me.client.answer(reminder.id, "accept")
 
-    [brief] = wait_for(lambda: cards_of(me, "brief"))
+    [brief] = wait_for(lambda: cards_of(me, "brief"), WHILE_MODELS_LOAD)
     case = me.client.case(brief.case_id)
     assert NOTE in brief.prediction
-    assert {source.quote for source in case.sources} == {NOTE, SAID}
+    assert {source.quote for source in case.answer.sources} == {NOTE, SAID}
     assert brief.case_id[:8] in stack.run("why", brief.id, **me.env).stdout
     me.client.answer(brief.id, "accept")
     sent = [event["data"] for event in stack.events("delivery_published", user=me.name)]
