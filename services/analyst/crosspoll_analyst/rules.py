@@ -51,10 +51,10 @@ def evolve(state: AnalystState, event: Envelope) -> None:
             state.cases[data.case_id] = Case(
                 origin=event.origin, since=event.time, opened=data, tastes=_tastes(state, data)
             )
-        case StepResult() if data.case_id in state.cases:
-            state.cases[data.case_id] = state.cases[data.case_id].after(event)
         case CaseAnswered() | CaseDeleted():
             state.cases.pop(data.case_id, None)
+    if isinstance(result := event.data, StepResult) and result.case_id in state.cases:
+        state.cases[result.case_id] = state.cases[result.case_id].after(event)
     state.tastes.evolve(event)
     simulations.evolve(state.simulations, event)
     experience.evolve(state.experience, event)

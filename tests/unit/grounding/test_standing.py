@@ -1,7 +1,10 @@
 """Trust and freshness: what a case says of its sites, and what their records do to an answer."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from crosspoll_analyst.agents.appraising import as_news
 from crosspoll_analyst.grounding import conclude, select, verdicts
 from crosspoll_events.cases import CheckedClaim
 from crosspoll_events.trust import Trust
@@ -90,3 +93,9 @@ async def test_the_fresher_passage_leads_and_a_stale_one_is_said_to_be():
 async def test_a_skills_site_leads_among_equals():
     found = page(WRONG, "a.example"), page(RIGHT, "b.example", preferred=True)
     assert (await answer_from(*found)).summary.startswith(RIGHT)
+
+
+def test_a_story_keeps_its_age_when_a_web_search_finds_it_too():
+    day, found, other = datetime(2026, 1, 2, tzinfo=UTC), page(RIGHT), page(RIGHT, "b.example")
+    story = found.model_copy(update={"kind": "news", "published_at": day})
+    assert as_news([found, story, other]) == [story, story, other]

@@ -18,7 +18,18 @@ async def appraised(found: Sequence[Evidence], desk: Desk) -> list[Evidence]:
         wanted = TrustWanted(user=desk.user, publishers=publishers)
         asking = desk.look_up("knowledge", TRUST_SUBJECT, wanted, TrustKnown)
         known = await desk.unless_failed("the sites' records", asking, known)
-    return [each if each.is_own else _marked(each, known, desk.work) for each in found]
+    return [each if each.is_own else _marked(each, known, desk.work) for each in as_news(found)]
+
+
+def as_news(found: Sequence[Evidence]) -> list[Evidence]:
+    """An old story is no fresher for having been found by a web search too."""
+    dates = {each.url: each.published_at for each in found if each.kind == "news" and each.url}
+    return [
+        each.model_copy(update={"kind": "news", "published_at": each.published_at or date})
+        if each.kind == "web" and (date := dates.get(each.url))
+        else each
+        for each in found
+    ]
 
 
 def _marked(source: Evidence, known: TrustKnown, work: StepWork) -> Evidence:
