@@ -29,7 +29,7 @@ SEARCHES: dict[SearchService, EvidenceKind] = {"tavily": "web", "searxng": "web"
 PAGES_READ: dict[Mode, int] = {"solo": 0, "standard": 2, "deep": 4}
 PAGE_SECONDS = 6
 MOST_QUERIES = 3
-ANSWERS = 0.5
+MAY_ANSWER, ANSWERS = 0.05, 0.5
 
 _OWN_SOURCES = (
     ("your documents", "knowledge", KNOWLEDGE_SUBJECT),
@@ -75,9 +75,11 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
 
 
 def _will_do(source: Evidence) -> bool:
-    """What was gathered on a topic may be near a question, and still not answer it."""
-    is_sound = not source.stale and not grounding.is_untrusted(source)
-    return source.is_own or (is_sound and (not source.document_id or source.relevance >= ANSWERS))
+    """A passage may be near a question and not answer it, above all if it came unasked."""
+    if source.stale or grounding.is_untrusted(source):
+        return False
+    is_gathered = bool(source.document_id) and not source.is_own
+    return source.pinned or source.relevance >= (ANSWERS if is_gathered else MAY_ANSWER)
 
 
 async def _narrower_queries(public: str, desk: Desk) -> list[str]:
