@@ -3,11 +3,11 @@
 import re
 from decimal import Decimal
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from crosspoll_common.addresses import base_address
 from crosspoll_common.errors import Problem
 from crosspoll_llm.failure import Failure
 from crosspoll_llm.names import parse_name
@@ -18,14 +18,7 @@ _UNSET = SecretStr("")
 
 
 def checked_address(text: str) -> str:
-    try:
-        url = urlsplit(text.strip())
-        sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        sound = False
-    if not sound or url.username or url.password or url.query or url.fragment:
-        raise ValueError("write an address such as http://127.0.0.1:8080/v1, with no key in it")
-    return url.geturl().rstrip("/")
+    return base_address(text, "http://127.0.0.1:8080/v1")
 
 
 def _prices(stated: object) -> object:

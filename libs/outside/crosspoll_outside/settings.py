@@ -2,11 +2,11 @@
 
 import re
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from crosspoll_common.addresses import base_address
 from crosspoll_common.errors import Problem
 from crosspoll_events.settings import OutsideService
 from crosspoll_outside.plans import Plan, parse_plan
@@ -44,24 +44,13 @@ _FREE_PLANS: dict[OutsideService, Plan] = {
 _UNSET = SecretStr("")
 
 
-def _address(text: str) -> str:
-    try:
-        url = urlsplit(text.strip())
-        sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        sound = False
-    if not sound or url.username or url.password or url.query or url.fragment:
-        raise ValueError("write an address such as http://127.0.0.1:8080, with no key in it")
-    return url.geturl().rstrip("/")
-
-
 def _header(text: str) -> str:
     if not re.fullmatch(r"[ -~]*", text.strip()):
         raise ValueError("write it on one line, in plain ASCII")
     return text.strip()
 
 
-Address = Annotated[str, AfterValidator(_address)]
+Address = Annotated[str, AfterValidator(base_address)]
 Key = Annotated[SecretStr, AfterValidator(lambda key: SecretStr(_header(key.get_secret_value())))]
 Allowance = Annotated[
     Plan | None,

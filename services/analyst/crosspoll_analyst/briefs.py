@@ -6,8 +6,8 @@ from crosspoll_analyst.case import Case
 from crosspoll_events.answers import CitedAnswer, CitedSource
 from crosspoll_events.cards import CardRaised
 from crosspoll_events.cases import BriefTopic
-from crosspoll_events.envelope import derived_id
-from crosspoll_events.predictions import Action, Prediction
+from crosspoll_events.predictions import Action
+from crosspoll_events.requested import requested_card
 from crosspoll_events.settings import Settings
 
 RULE = "brief"
@@ -15,23 +15,17 @@ USEFUL_FOR = timedelta(hours=2)
 
 
 def card_for(case: Case, topic: BriefTopic, answer: CitedAnswer, settings: Settings) -> CardRaised:
-    card = Prediction(
-        id=derived_id("prediction", RULE, case.id),
-        timestamp=case.since,
-        expires_at=case.since + USEFUL_FOR,
+    card = requested_card(
+        RULE,
+        case.id,
+        case.since,
+        case.since + USEFUL_FOR,
         title=f"Brief: {topic.title}",
         prediction="\n\n".join(filter(None, _paragraphs(answer, settings))),
         action=Action(payload={"caseId": case.id}),
         reasoning=" ".join(["You asked for it to be prepared.", *answer.notices]),
-        based_on=("your request",),
-        confidence=1,
         urgency="immediate",
         category="preparation",
-        rule=RULE,
-        occurrence_key=f"{RULE}:{case.id}",
-        topic_key=f"{RULE}:{case.id}",
-        certain=True,
-        requested=True,
         channel=topic.report_to,
     )
     return CardRaised(prediction=card)

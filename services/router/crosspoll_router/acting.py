@@ -16,10 +16,11 @@ from crosspoll_events.actions import (
 from crosspoll_events.autonomy import ACTING, AutonomyChanged, Level
 from crosspoll_events.cards import CardClosed, CardRaised
 from crosspoll_events.channels import ChannelPaired, TestCardRequested
-from crosspoll_events.envelope import Envelope, Event, derived_id
+from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action, Prediction
 from crosspoll_events.preferences import OWN
+from crosspoll_events.requested import requested_card
 from crosspoll_router import pushing
 from crosspoll_router.composing import compose
 from crosspoll_router.state import Card, RouterState, Run, SetAlarm
@@ -195,19 +196,5 @@ def jobs(state: RouterState) -> Iterator[Job]:
 
 def _own_card(rule: str, card_id: str, due: datetime, expires_at: datetime) -> Prediction:
     """An announcement is `requested` too: the rails have passed the card that it stands in for."""
-    return Prediction(
-        id=derived_id("prediction", rule, card_id),
-        timestamp=due,
-        expires_at=expires_at,
-        title="",
-        prediction="",
-        based_on=("your request",) if rule != UNASKED else ("your permission",),
-        confidence=1,
-        urgency="soon",
-        category="info",
-        rule=rule,
-        occurrence_key=f"{rule}:{card_id}",
-        topic_key=f"{rule}:{card_id}",
-        certain=True,
-        requested=True,
-    )
+    basis = "your permission" if rule == UNASKED else "your request"
+    return requested_card(rule, card_id, due, expires_at, based_on=(basis,))

@@ -8,8 +8,9 @@ from crosspoll_analyst.simulations.state import Run, Simulations
 from crosspoll_events.answers import CitedAnswer
 from crosspoll_events.cards import CardRaised
 from crosspoll_events.cases import CaseDeleted, Inquiry
-from crosspoll_events.envelope import Envelope, Event, derived_id
+from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.predictions import Prediction
+from crosspoll_events.requested import requested_card
 from crosspoll_events.settings import Settings
 from crosspoll_events.simulations import (
     MAX_OPEN_SIMULATIONS,
@@ -147,22 +148,14 @@ def _reason_to_give_up(step: SimulationStepTaken, settings: Settings) -> str:
 def _card(ended: SimulationEnded, asked_at: datetime, now: datetime) -> Prediction:
     """It quotes nothing of the case, which may be private, or be deleted before the card is."""
     short = ended.simulation_id[:8]
-    return Prediction(
-        id=derived_id("prediction", RULE, ended.simulation_id),
-        timestamp=asked_at,
-        expires_at=now + CARD_LASTS,
+    return requested_card(
+        RULE,
+        ended.simulation_id,
+        asked_at,
+        now + CARD_LASTS,
         title="Your simulation is ready" if ended.report else "Your simulation failed",
         prediction=f"Read it on its case's page, or with: crosspoll simulation report {short}"
         if ended.report
         else f"See why on its case's page, or with: crosspoll simulation status {short}",
         reasoning="You started a simulation, and it has ended.",
-        based_on=("your request",),
-        confidence=1,
-        urgency="soon",
-        category="info",
-        rule=RULE,
-        occurrence_key=f"{RULE}:{ended.simulation_id}",
-        topic_key=f"{RULE}:{ended.simulation_id}",
-        certain=True,
-        requested=True,
     )
