@@ -1,11 +1,14 @@
 """A case that a card opened ends as a card."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from crosspoll_analyst.case import Case
+from crosspoll_analyst.grounding.words import words
 from crosspoll_events.answers import CitedAnswer, CitedSource
 from crosspoll_events.cards import CardRaised
 from crosspoll_events.cases import BriefTopic
+from crosspoll_events.evidence import Evidence
 from crosspoll_events.predictions import Action
 from crosspoll_events.requested import requested_card
 from crosspoll_events.settings import Settings
@@ -29,6 +32,15 @@ def card_for(case: Case, topic: BriefTopic, answer: CitedAnswer, settings: Setti
         channel=topic.report_to,
     )
     return CardRaised(prediction=card)
+
+
+def is_of_another_meeting(source: Evidence, about: Sequence[str]) -> bool:
+    """A note from a meeting with other people is left out, unless it names one of this one's."""
+    if not about or source.kind != "note" or source.pinned:
+        return False
+    people = (tag.removeprefix("person:") for tag in about if tag.startswith("person:"))
+    names = {word for person in people if "@" not in person for word in words(person)}
+    return not names & set(words(source.text))
 
 
 def is_useful(case: Case, now: datetime) -> bool:

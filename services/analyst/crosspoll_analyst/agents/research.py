@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from pydantic import BaseModel, Field
 
-from crosspoll_analyst import grounding, queries
+from crosspoll_analyst import briefs, grounding, queries
 from crosspoll_analyst.agents.appraising import appraised
 from crosspoll_analyst.agents.desk import Desk
 from crosspoll_analyst.case import Case
@@ -27,6 +27,7 @@ from crosspoll_outside import Page, SearchService
 
 SEARCHES: dict[SearchService, EvidenceKind] = {"tavily": "web", "searxng": "web", "newsapi": "news"}
 PAGES_READ: dict[Mode, int] = {"solo": 0, "standard": 2, "deep": 4}
+PASSAGES_RANKED: dict[Mode, int] = {"solo": 12, "standard": 32, "deep": 32}
 PAGE_SECONDS = 6
 MOST_QUERIES = 3
 MAY_ANSWER, ANSWERS = 0.05, 0.5
@@ -50,7 +51,8 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
 
     async def weigh(found: Sequence[Evidence]) -> tuple[list[Evidence], int]:
         in_time, undated = known_by(inquiry.as_of, found)
-        return await grounding.select(focus, await appraised(in_time, desk), desk.models), undated
+        marked, most = await appraised(in_time, desk), PASSAGES_RANKED[mode]
+        return await grounding.select(focus, marked, desk.models, most_ranked=most), undated
 
     own, findings, web = await asyncio.gather(
         _at_hand(case, [focus, *narrower], desk),
@@ -99,7 +101,8 @@ async def _at_hand(case: Case, asked: Sequence[str], desk: Desk) -> list[Evidenc
         desk.failures += found.failures
         # How well it answers a narrower query says nothing of the question.
         unranked = {} if query == asked[0] else {"relevance": 0}
-        return [each.model_copy(update=unranked) for each in found.evidence]
+        fitting = (each for each in found.evidence if not briefs.is_of_another_meeting(each, about))
+        return [each.model_copy(update=unranked) for each in fitting]
 
     looks = (look(query, *source) for query in dict.fromkeys(asked) for source in _OWN_SOURCES)
     return list(chain.from_iterable(await asyncio.gather(*looks)))

@@ -27,11 +27,16 @@ LEAST_LIKENESS_OF_JOTTINGS = 0.3
 
 
 async def select(
-    question: str, candidates: Sequence[Evidence], models: LocalModels, *, most: int = 8
+    question: str,
+    candidates: Sequence[Evidence],
+    models: LocalModels,
+    *,
+    most: int = 8,
+    most_ranked: int = MOST_RANKED,
 ) -> list[Evidence]:
     """What is pinned first, and what is untrusted last. Each text is an exact part of its page."""
     found = _distinct(passage for candidate in candidates for passage in _passages(candidate))
-    unranked = _likeliest(question, [passage for passage in found if not passage.relevance])
+    unranked = _likeliest(question, [one for one in found if not one.relevance])[:most_ranked]
     judge = Judge(models)
     scores = await judge.rank(question, [_titled(passage) for passage in unranked])
     ranked = [passage for passage in found if passage.relevance] + [
@@ -104,10 +109,10 @@ def _distinct(found: Iterable[Evidence]) -> list[Evidence]:
 
 
 def _likeliest(question: str, found: list[Evidence]) -> list[Evidence]:
-    """Those worth the reranker's time: they have the question's rarer words."""
+    """First, those most worth the reranker's time: they have the question's rarer words."""
     promise = coverage(question, [one.text for one in found])
     order = sorted(range(len(found)), key=lambda n: (not found[n].pinned, -promise[n]))
-    return [found[n] for n in order[:MOST_RANKED]]
+    return [found[n] for n in order]
 
 
 def _titled(passage: Evidence) -> str:

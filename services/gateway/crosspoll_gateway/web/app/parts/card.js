@@ -44,7 +44,6 @@ export function liveCard(card) {
     ),
     hasTitle && h("h3", { id, dir: "auto" }, card.title),
     text,
-    caseLink(card),
     card.runs && h("p.card-runs", "Runs ", h("code", card.runs)),
     card.caseId && h("p", caseLink(card)),
     card.takesNote
@@ -63,7 +62,7 @@ export function liveCard(card) {
 }
 
 export const caseLink = ({ caseId }) =>
-  h("a", { href: `#/cases/${encodeURIComponent(caseId)}` }, "Open the brief and its sources");
+  h("a", { href: route`#/cases/${caseId}` }, "Open the brief and its sources");
 
 const otherAnswers = (card) => [
   button("Dismiss", () => dismiss(card)),
@@ -88,11 +87,6 @@ function withLink({ prediction, url }) {
   if (!link) return prediction;
   const [before, ...after] = prediction.split(url);
   return after.length ? [before, link, after.join(url)] : [prediction, "\n", link];
-}
-
-function caseLink({ action }) {
-  const id = action.payload.caseId;
-  return id && h("p", h("a", { href: route`#/cases/${id}` }, "See the quotes, or follow it up"));
 }
 
 async function accept(card) {
