@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from crosspoll_client import Proposal
 from crosspoll_common import clock
-from tests.e2e.conftest import ANY_HOUR
 from tests.support.calendars import calendar, meeting
 from tests.support.feeds import Feed
 from tests.support.stack import Stack, wait_for
@@ -203,7 +202,8 @@ def test_settings_change_all_together_or_not_at_all(stack, me):
 
 
 def test_the_demo_shows_a_card_at_once_and_goes_at_the_next_start(tmp_path):
-    with Stack(tmp_path / "data", "--demo", **ANY_HOUR) as demo:
+    night = {"CROSSPOLL_DELIVERY__QUIET_HOURS": "00:00-23:59"}
+    with Stack(tmp_path / "data", "--demo", **night) as demo:
         demo.up.wait_for_line("[Demo] Design review starts at")
     with Stack(tmp_path / "data") as plain, plain.client() as client:
         wait_for(lambda: not client.sources())

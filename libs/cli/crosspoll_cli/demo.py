@@ -9,9 +9,10 @@ from crosspoll_common import clock
 
 NAME = "crosspoll-demo.ics"
 
-# Title, minutes from now, length, place, guests.
+# Title, minutes from now, length, place, guests. The first has none, which makes it the person's
+# own, so that its card comes in quiet hours too.
 _MEETINGS = (
-    ("Design review", 12, 30, "Room 4", ("Demo Designer", "Demo Engineer")),
+    ("Design review", 12, 30, "Room 4", ()),
     ("Budget catch-up", 60, 30, "", ("Demo Accountant",)),
     ("Roadmap planning", 180, 60, "Room 2", ("Demo Manager",)),
     ("Dentist", 210, 45, "High Street", ()),
