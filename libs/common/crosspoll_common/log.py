@@ -105,6 +105,10 @@ class EventLog:
         return merged(self._read(subject, after, through) for subject in filters)
 
     async def _read(self, subject: str, after: int, through: int) -> AsyncIterator[list[Record]]:
+        # A cluster must agree on each new consumer. Every service opening one for every type, as
+        # after an outage of Postgres, can swamp it. Most types have nothing to read.
+        if not await self._has_more(subject, after, through):
+            return
         async with Reader(
             self.nats, EVENTS, [subject], Record.parse, after=after, follow=False
         ) as reader:
@@ -117,10 +121,14 @@ class EventLog:
                         else [record for record in records if record.sequence <= through]
                     )
                 # A consumer can sit on a replica that lags, so only the leader can say "no more".
-                elif (later := await self.next(subject, after)) and later.sequence <= through:
+                elif await self._has_more(subject, after, through):
                     await asyncio.sleep(0.05)
                 else:
                     return
+
+    async def _has_more(self, subject: str, after: int, through: int) -> bool:
+        later = await self.next(subject, after) if after < through else None
+        return later is not None and later.sequence <= through
 
     async def count_after(self, filters: Sequence[str], after: int) -> tuple[int, Record | None]:
         """How many matching events there are, and the first of them."""
