@@ -83,7 +83,8 @@ def one_card(story):
 
 def limits_hold(story):
     """By the delivery stream's own clock. Nobody changes their limits once cards are flowing."""
-    if not (times := [at for at, _ in _interruptions(story)]):
+    awaited = {each.case_id for each in story.all("brief_requested")}  # No limit holds those back.
+    if not (times := [at for at, r in _interruptions(story) if r.delivery.case_id not in awaited]):
         return
     safety = story.all("settings_changed")[-1].settings.safety
     for rail, most, seconds in (

@@ -108,15 +108,15 @@ def test_a_removed_document_and_a_deleted_case_leave_the_log(stack, me):
     def log():
         return json.dumps(stack.events(user=me.name))
 
-    added = me.client.add_document("boiler.md", b"The boiler is serviced by Quillfeather.")
+    added = me.client.add_document("boiler.md", b"The boiler is serviced by Thornquist.")
     answer = stack.json("ask", "Who services the boiler?", **me.env)
-    assert "Quillfeather" in answer["summary"]
-    assert "Quillfeather" in log()
+    assert "Thornquist" in answer["summary"]
+    assert "Thornquist" in log()
 
     me.client.remove_document(added.id)
     me.client.call("DELETE", f"/cases/{answer['caseId']}")
 
     assert not me.client.search_knowledge("boiler").evidence
     wait_for(lambda: "boiler" not in log())
-    assert "Quillfeather" not in stack.run("events", "export").stdout
+    assert "Thornquist" not in stack.run("events", "export").stdout
     stack.run("replay", "--verify")
