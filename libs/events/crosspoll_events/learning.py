@@ -1,5 +1,6 @@
 """Unattended learning. The scheduler starts a run, and the service whose task it is ends it."""
 
+from datetime import timedelta
 from typing import Literal
 
 from crosspoll_events.envelope import Event, Retention
@@ -7,6 +8,9 @@ from crosspoll_events.model import Model
 
 LearningTask = Literal["ingestion", "cleanup", "patterns", "skills", "prompts"]
 """The scheduler does the first, the knowledge store the second, and the analyst the rest."""
+
+TOO_LATE = timedelta(days=1)
+"""A run that was started longer ago than this is not done, whichever service it is for."""
 
 
 class LearningStarted(Event):

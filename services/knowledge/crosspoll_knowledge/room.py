@@ -4,7 +4,7 @@ The state holds one running total. Which documents are to go is a job's to find,
 """
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pydantic import BaseModel
 
@@ -18,7 +18,7 @@ from crosspoll_events.knowledge import (
     DocumentsUsed,
     EvictionsChosen,
 )
-from crosspoll_events.learning import LearningEnded, LearningStarted
+from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted
 from crosspoll_events.model import Model
 from crosspoll_events.settings import LearningSettings
 
@@ -27,7 +27,6 @@ FULL = 0.97
 """Eviction starts at this share of the limit, so that what is added meanwhile still fits."""
 ROOMY = 0.9
 """It goes down to this share, because erasing many from the log takes one reading, as one does."""
-TOO_LATE = timedelta(days=1)
 
 CONSUMES: set[type[Event]] = {EvictionsChosen, EvidenceGathered, LearningStarted}
 EMITS: set[type[Event]] = {DocumentsEvicted, DocumentsUsed, LearningEnded}

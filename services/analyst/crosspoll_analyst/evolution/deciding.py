@@ -1,12 +1,12 @@
 """A review takes each prompt in turn: a rewrite if it has no trial, then pairs until one ends."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from crosspoll_analyst.evolution import promotion, versions
 from crosspoll_analyst.evolution.state import Evolution
 from crosspoll_events.envelope import Envelope, Event
-from crosspoll_events.learning import LearningEnded, LearningStarted
+from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted
 from crosspoll_events.prompts import (
     BUILT_IN,
     PromptEdited,
@@ -48,14 +48,13 @@ EMITS: set[type[Event]] = {
 
 ORDER: tuple[PromptName, ...] = ("synthesizer", "planner", "research")
 """The one that matters most is first at the day's budget."""
-STALE_AFTER = timedelta(days=1)
 NO_MODEL = "Prompts are used only with a model. Choose one with the setting research.model."
 NOTHING_NEW = "No prompt has failed anew, so no model was asked."
 
 
 def decide(state: Evolution, settings: Settings, event: Envelope, now: datetime) -> Iterator[Event]:
     match data := event.data:
-        case LearningStarted(task="prompts") if now - event.time < STALE_AFTER:
+        case LearningStarted(task="prompts") if now - event.time < TOO_LATE:
             yield from _begin(state, settings, data.run_id)
         case PromptLeftAlone() | PromptRewritten() | PromptPairTested():
             if state.review and data.turn_id == state.turn_id:

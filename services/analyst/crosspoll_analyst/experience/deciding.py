@@ -1,7 +1,7 @@
 """Takes in what a run found, and what the person wants undone."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from crosspoll_analyst.experience.state import Experience
 from crosspoll_events.envelope import Envelope, Event
@@ -19,10 +19,8 @@ from crosspoll_events.experience import (
     TrackRecord,
     reordered,
 )
-from crosspoll_events.learning import LearningEnded, LearningStarted, LearningTask
+from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted, LearningTask
 from crosspoll_events.settings import Settings
-
-TOO_LATE = timedelta(days=1)
 
 CONSUMES: set[type[Event]] = {
     ExperienceReset,

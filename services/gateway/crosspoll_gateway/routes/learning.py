@@ -19,7 +19,7 @@ from crosspoll_events.scheduling import TASKS, LearningPlanned, LearningRequeste
 from crosspoll_events.spending import LEARNING
 from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.inbox import rebuilt, submit, taken_in
+from crosspoll_gateway.inbox import rebuilt, tell
 from crosspoll_gateway.routes import experience, interests, knowledge, prompts, trust
 
 routes = APIRouter(prefix="/learning", tags=["learning"])
@@ -99,9 +99,7 @@ async def start_learning(caller: Signed, wanted: NewLearningRuns) -> list[Learni
     resources, user = caller.resources, caller.user
     await limit_rate(resources, f"learning:{user}", REQUESTS_AN_HOUR, 3_600)
     tasks = tuple(task for task in TASKS if task in (wanted.tasks or TASKS))
-    sequence = await submit(resources, user, LearningRequested(tasks=tasks))
-    if not await taken_in(resources, SERVICE, user, sequence):
-        raise HTTPException(504, "It is noted, but the scheduler has not got to it yet.")
+    await tell(resources, SERVICE, user, LearningRequested(tasks=tasks))
     if await _is_parked(caller):
         raise HTTPException(409, "It waits behind a bad event. See `crosspoll parked`.")
     latest = await _latest_runs(caller)

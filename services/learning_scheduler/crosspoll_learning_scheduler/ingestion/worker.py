@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import timedelta
 
 from crosspoll_common import clock
 from crosspoll_common.resources import Resources
@@ -15,6 +14,7 @@ from crosspoll_events.ingestion import (
     InterestOffered,
     InterestRefused,
 )
+from crosspoll_events.learning import TOO_LATE
 from crosspoll_learning_scheduler.ingestion import finding
 from crosspoll_learning_scheduler.ingestion.desk import Desk, as_problem
 from crosspoll_learning_scheduler.ingestion.editor import Editor
@@ -26,7 +26,6 @@ from crosspoll_outside import Fetched, Outside
 from crosspoll_outside.reading import page_in, site_of
 
 RUN_SECONDS = 1_200
-TOO_OLD = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Gatherer:
 
     async def _gather(self, user: str, work: Gathering) -> IngestionFinished:
         run, settings, now = work.run, work.settings, clock.now()
-        if now - run.since > TOO_OLD:
+        if now - run.since > TOO_LATE:
             return IngestionFinished(run_id=run.id, note="It was interrupted, and is out of date.")
         desk = Desk(self.resources, self.outside, user, run, settings, now)
         editor = Editor(self.resources.log, self.providers, user, run, settings.research_chain)
