@@ -39,6 +39,29 @@ class UserErased(Event):
     """The id of their `user_added`, by which a restore tells them from a namesake."""
 
 
+class RoleChanged(Event):
+    """They became an operator, or stopped being one."""
+
+    retention = Retention.FOREVER
+
+    operator: bool = False
+
+
+class IdentityLinked(Event):
+    """Whoever this OpenID provider knows by this subject signs in as this user. A user has one."""
+
+    retention = Retention.FOREVER
+
+    issuer: str
+    subject: str
+
+
+class IdentityUnlinked(Event):
+    """An operator undid that."""
+
+    retention = Retention.FOREVER
+
+
 class TokenIssued(Event):
     """A bearer token now acts as this user."""
 

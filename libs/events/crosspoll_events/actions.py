@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, Field
 
 from crosspoll_events.autonomy import ActionJudged, Level
-from crosspoll_events.cards import CardClosed
+from crosspoll_events.cards import BLAMELESS, CardClosed
 from crosspoll_events.envelope import Event, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.predictions import Action
@@ -91,7 +91,7 @@ def judgement_in(closed: CardClosed) -> ActionJudged | None:
     if len(closed.predictions) != 1:
         return None
     [card] = closed.predictions
-    faulted = closed.outcome == "rejected" and closed.reason not in ("bad_timing", "already_done")
+    faulted = closed.outcome == "rejected" and closed.reason not in BLAMELESS
     if card.rule in (RESULT, UNASKED):
         undone = closed.outcome == "accepted" and card.action.call()
         # Its only other button is Undo, so to dismiss it with no reason is only to close it.

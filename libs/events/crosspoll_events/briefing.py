@@ -105,6 +105,7 @@ class Briefing:
                 "overdue": [self._task(task) for task in tasks.overdue[:MOST_ITEMS]],
                 "dueSoon": [self._task(task) for task in tasks.due_soon[:MOST_ITEMS]],
                 "justCompleted": [task.title for task in tasks.recent_completed],
+                "recurring": [task.title for task in tasks.recurring[:MOST_ITEMS]],
                 "projects": [project.name for project in tasks.active_projects[:MOST_ITEMS]],
                 "reviewsWaiting": [f"{r.reference} {r.title}" for r in tasks.reviews[:MOST_ITEMS]],
             },

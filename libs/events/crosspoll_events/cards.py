@@ -13,6 +13,8 @@ Outcome = Literal["accepted", "rejected", "modified", "expired", "auto_executed"
 RejectionReason = Literal[
     "not_relevant", "bad_timing", "already_done", "wrong_info", "too_obvious", "never_again"
 ]
+BLAMELESS: tuple[RejectionReason, ...] = ("bad_timing", "already_done")
+"""A card that is dismissed for one of these was not wrong in what it said."""
 DeliveryKind = Literal["card", "update", "withdraw"]
 
 

@@ -243,6 +243,8 @@ class CaseDeleted(Event):
     retention = Retention.FOREVER
 
     case_id: str
+    was_brief: bool = False
+    """Its card goes with it."""
 
     @property
     def deletes(self) -> tuple[str, ...]:

@@ -186,7 +186,9 @@ def _decode_slowly(type_name: str, body: bytes) -> Envelope:
             raise EventFromTheFuture(f"version {raw['version']} is from a newer release")
         for version in range(raw["version"], current.version):
             raw["data"] = current.upcast(raw["data"], version)
-        return _envelope_of(type_name).model_validate(raw | {"version": current.version})
+        event = _envelope_of(type_name).model_validate(raw | {"version": current.version})
+        encode(event)  # `json` lets half of a surrogate pair through, which nothing can store.
+        return event
     except ValidationError as error:
         first = error.errors()[0]  # Deeper than this, its location can quote a map's key.
         raise UnreadableEvent(f"{'.'.join(map(str, first['loc'][:2]))}: {first['type']}") from None

@@ -1,6 +1,8 @@
 """What an answer can rest on, and the look-ups that find and weigh it."""
 
-from typing import Literal
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Literal, Self
 
 from pydantic import AwareDatetime
 
@@ -13,6 +15,12 @@ KNOWLEDGE_SUBJECT = "crosspoll.lookups.knowledge"
 CONVERSATIONS_SUBJECT = "crosspoll.lookups.conversations"
 
 EvidenceKind = Literal["document", "note", "conversation", "web", "news", "data"]
+
+
+def day_published(instant: datetime, zone: tzinfo) -> date:
+    """A date with no time is stored as midnight UTC, and is the same day for every reader."""
+    in_utc = instant.astimezone(UTC)
+    return (in_utc if in_utc.time() == time() else instant.astimezone(zone)).date()
 
 
 class Evidence(Model):
@@ -65,6 +73,10 @@ class Evidence(Model):
     @property
     def known_by(self) -> AwareDatetime | None:
         return self.published_at or self.held_since
+
+    def rated_by(self, credibility: Mapping[str, float]) -> Self:
+        rating = credibility.get(self.publisher, self.credibility)
+        return self.model_copy(update={"credibility": rating})
 
 
 class FailedSource(Model):

@@ -29,3 +29,5 @@ class FeedbackRecorded(Event):
     """From delivery to the answer."""
     interaction_depth: int
     """One each for seeing it, asking why, putting it off, answering and editing."""
+    parts_to_come: int = 0
+    """A merged card has one of these for each of its predictions."""

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, create_model
 
 from crosspoll_events.briefing import LINK
 from crosspoll_events.predictions import Category, Urgency
+from crosspoll_events.text import printable_line
 from crosspoll_events.twin import InferenceRequested, Suggestion
 
 LONGEST = 300
@@ -42,7 +43,9 @@ def validated(answer: Guesses, request: InferenceRequested) -> tuple[list[Sugges
     valid: list[Suggestion] = []
     faults = []
     for guess in answer.predictions:
-        text, action, reasoning = map(_plain, (guess.prediction, guess.action, guess.reasoning))
+        text, action, reasoning = map(
+            printable_line, (guess.prediction, guess.action, guess.reasoning)
+        )
         if not text or max(map(len, (text, action, reasoning))) > LONGEST:
             faults.append("blank or too long")
         elif not 0 <= guess.confidence <= 1:
@@ -66,7 +69,3 @@ def validated(answer: Guesses, request: InferenceRequested) -> tuple[list[Sugges
             )
             valid.append(suggestion)
     return valid, faults[:10]
-
-
-def _plain(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -67,6 +67,8 @@ class PageSeen(Event):
     document_id: str
     sketch: tuple[int, ...] = ()
     """The least hashes of its runs of words, by which a copy on another site is known."""
+    wording: str = ""
+    """A digest that stays the same if only figures change."""
 
 
 class PageMissed(Event):

@@ -231,6 +231,8 @@ class HoldingsWanted(Model):
     page_digests: tuple[str, ...] = ()
     stalest: int = 0
     """How many of the learned pages that are due to be read again."""
+    with_passages: bool = False
+    """For the learned ones among those that are `held`."""
 
 
 class Holding(Model):
@@ -244,6 +246,7 @@ class Holding(Model):
     topic: str = ""
     local_only: bool = False
     freshness: float | None = None
+    passages: tuple[str, ...] = ()
 
 
 class Holdings(Model):

@@ -11,6 +11,7 @@ LearningTask = Literal["ingestion", "cleanup", "patterns", "skills", "prompts"]
 
 TOO_LATE = timedelta(days=1)
 """A run that was started longer ago than this is not done, whichever service it is for."""
+PASSED_OVER = "It was passed over, because it was started over a day before."
 
 
 class LearningStarted(Event):

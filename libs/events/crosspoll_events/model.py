@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-import textwrap
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -50,13 +50,17 @@ def field_notes(model: type[BaseModel]) -> dict[str, str]:
     return {name: note for base in ours for name, note in _own_notes(base)}
 
 
-@cache
 def _own_notes(model: type) -> tuple[tuple[str, str], ...]:
-    with suppress(OSError, TypeError):  # It was made at run time, and has no source.
-        [definition] = ast.parse(textwrap.dedent(inspect.getsource(model))).body
-        assert isinstance(definition, ast.ClassDef)
-        return tuple(_notes_in(definition))
-    return ()
+    return _notes_by_class(model.__module__).get(model.__name__, ())
+
+
+@cache
+def _notes_by_class(module: str) -> dict[str, tuple[tuple[str, str], ...]]:
+    """Asked for a class, `inspect.getsource` would parse its whole module each time."""
+    with suppress(KeyError, OSError, TypeError):  # It was made at run time, and has no source.
+        body = ast.parse(inspect.getsource(sys.modules[module])).body
+        return {each.name: tuple(_notes_in(each)) for each in body if type(each) is ast.ClassDef}
+    return {}
 
 
 def _notes_in(definition: ast.ClassDef) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,8 @@ class DomainWanted(Model):
     text: str
     pack: str = ""
     """One that the person named. It is a problem if there is none such."""
+    by_meaning: bool = True
+    """Whether it is worth loading the embedding model for, if its words say nothing."""
 
 
 class Domain(Model):

@@ -17,6 +17,8 @@ RULE_ENTRY_POINTS = "crosspoll.rules"
 AWAITED_FOR = timedelta(minutes=10)
 BRIEF, MEETING_NOTE, LAST_NOTE = "brief", "meeting_note", "last_note"
 """The rules of the cards that bring a brief, offer to keep a note, and quote one."""
+DEMO_MARK = "[Demo]"
+"""In the title of each meeting and task of the invented day."""
 
 
 class Action(Model):

@@ -12,6 +12,7 @@ OWN = "crosspoll"
 """Stands where a plugin's name would, for our own cards, briefs and actions."""
 ANY = "*"
 """Stands for every plugin, or for every command."""
+_DISTILLATIONS = "distillations"
 
 HookName = Literal[
     "pre_command", "post_command", "correction", "mcp_call", "decision_point", "error"
@@ -49,6 +50,10 @@ class HooksReported(Event):
     retention = Retention.PATTERNS
 
     hooks: tuple[Hook, ...]
+
+    @property
+    def part_of(self) -> str:
+        return f"report:{self.hooks[0].id}" if self.hooks else ""
 
 
 class WorkflowStep(Model):
@@ -140,6 +145,21 @@ class PreferencesReset(Event):
     plugin: str = ""
 
 
+class CorrectionsDropped(Event):
+    """After a reset. Earlier reports that hold corrected texts are erased, and then this one."""
+
+    retention = Retention.FOREVER
+
+    reports: tuple[str, ...]
+    """What each is `part_of`."""
+    hook_ids: tuple[str, ...]
+    """Of all the hooks in them."""
+
+    @property
+    def deletes(self) -> tuple[str, ...]:
+        return (*self.reports, _DISTILLATIONS)
+
+
 class DistillationRequested(Event):
     """A model is asked what some corrections have in common."""
 
@@ -153,6 +173,10 @@ class DistillationRequested(Event):
     instructions: str
     context: str
     local_only: bool
+
+    @property
+    def part_of(self) -> str:
+        return _DISTILLATIONS
 
 
 class Insight(Model):

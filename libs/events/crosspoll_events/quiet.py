@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from crosspoll_events.predictions import Prediction
 from crosspoll_events.settings import Settings
 
 MINUTE = timedelta(minutes=1)
@@ -24,3 +25,16 @@ def quiet_until(settings: Settings, instant: datetime) -> datetime | None:
     while is_quiet(settings, end):
         end += MINUTE
     return end
+
+
+def quiet_from(settings: Settings, start: datetime, end: datetime) -> datetime | None:
+    """The first instant of that span which is in quiet hours, if any is."""
+    instant = start
+    while instant < end and not is_quiet(settings, instant):
+        instant = instant.astimezone(UTC).replace(second=0, microsecond=0) + MINUTE
+    return instant if instant < end else None
+
+
+def may_wake(settings: Settings, prediction: Prediction, now: datetime) -> bool:
+    urgent = prediction.may_wake and prediction.urgency == "immediate"
+    return (urgent and settings.delivery.urgent_override_quiet) or prediction.is_awaited(now)

@@ -55,6 +55,8 @@ class RetentionApplied(Event):
     as_of: AwareDatetime
     """The instant from which ages were counted."""
     events_deleted: int
+    users_postponed: int = 0
+    """How many have expired events that a service still needed."""
 
 
 class StateSaved(Event):

@@ -117,6 +117,8 @@ class ResearchSettings(Model):
     share_private: bool = False
     """Whether they may also be told what a card's brief is about."""
     simulation_rounds: Annotated[int, Field(ge=1, le=40)] = 10
+    simulate_scenarios: bool = False
+    """Whether a question that asks what may happen starts a simulation unasked."""
 
 
 class FinanceSettings(Model):

@@ -63,7 +63,7 @@ def checked(values: Mapping[str, str]) -> dict[str, str]:
 
 def describe(settings: Settings) -> dict[str, Any]:
     """Every key with its value."""
-    rules = dict.fromkeys(sorted(entry_points(group=RULE_ENTRY_POINTS).names), True)
+    rules = dict.fromkeys(_rule_names(), True)
     tree = settings.model_dump(mode="json", by_alias=False) | {"rules": rules | settings.rules}
     return {
         _key(path): value / 1e6 if path.endswith("_micro_usd") else value
@@ -92,6 +92,12 @@ def zone_name(text: str) -> str:
     close = get_close_matches(text.lower(), cities, n=1, cutoff=0.8)
     hint = f"Did you mean {cities[close[0]]}?" if close else "Use a name like Europe/Berlin."
     raise BadSetting(f"There is no time zone {text!r}. {hint}")
+
+
+@cache
+def _rule_names() -> list[str]:
+    """Finding them opens a file of every installed package."""
+    return sorted(entry_points(group=RULE_ENTRY_POINTS).names)
 
 
 @cache
@@ -180,7 +186,7 @@ def _quiet_hours(text: str) -> dict[str, str]:
         return {f"{QUIET}.enabled": "off"}
     if text.lower() in ("on", "true", "yes"):
         return {f"{QUIET}.enabled": "on"}
-    match re.split(r"\s*(?:-|\N{EN DASH}|to)\s*", text):
+    match [part.strip() for part in re.split(r"-|\N{EN DASH}|to", text)]:
         case [start, end]:
             return {f"{QUIET}.enabled": "on", f"{QUIET}.start": start, f"{QUIET}.end": end}
     raise BadSetting(f"{QUIET} cannot be {text!r}: write off, or a range such as 22:00-07:00.")

@@ -228,6 +228,14 @@ class SimulationEnded(OfSimulation, Event):
     problem: str = ""
 
 
+class MiroFishAbandoned(Event):
+    """Its owner is being erased, so the `system` user has it stopped. It names nobody."""
+
+    retention = Retention.FEEDBACK
+
+    mirofish_id: str
+
+
 class MiroFishReleased(Event):
     """A run was stopped and its environment closed. It outlives its case, so it names none."""
 

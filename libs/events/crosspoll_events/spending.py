@@ -29,6 +29,8 @@ AttemptOutcome = Literal[
     "truncated",
     "unparsable",
 ]
+WORTH_ASKING_AGAIN: tuple[AttemptOutcome, ...] = ("ok", "refusal", "truncated", "unparsable")
+"""After any other outcome, the same model would fail the next call too, and perhaps as slowly."""
 
 
 class ModelAttempt(Model):
@@ -58,6 +60,8 @@ class SpendRequested(Event):
     """Shared by the attempts at one piece of work, which count against one cap."""
     purpose: str
     micro_usd: int
+    spent_before_micro_usd: int = 0
+    """Told to the `system` user if the cap is shared: what the person has spent this month."""
 
 
 class SpendReserved(Event):
@@ -69,6 +73,8 @@ class SpendReserved(Event):
     job_id: str
     purpose: str
     micro_usd: int
+    spent_before_micro_usd: int = 0
+    """By this ledger, in its month."""
 
 
 class SpendRefused(Event):

@@ -20,7 +20,7 @@ _SIGN_OFF = re.compile(
     r"(?:\n|(?<=[.!?]) )(?P<words>(?i:(?:best|kind|warm|warmest) (?:regards|wishes)|all the best"
     r"|many thanks|thank you|thanks(?: again)?|(?:yours )?sincerely|yours(?: truly| faithfully)?"
     r"|regards|cheers|best|warmly|take care|talk soon))"
-    r"(?:[,!.]?|[,!.]?\n{1,2}(?:[^\W\d][\w.'-]* ?){1,3}|, (?:[^\W\da-z][\w.'-]* ?){1,3})\Z"
+    r"(?:[,!.]?|[,!.]?\n{1,2}(?:[^\W\d][\w.'-]*+ ?){1,3}|, (?:[^\W\da-z][\w.'-]*+ ?){1,3})\Z"
 )
 _SIGN_OFF_WITHIN = 100
 
