@@ -7,6 +7,7 @@ from uuid import uuid4
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EventLog
+from crosspoll_events.accounts import UserAdded
 from crosspoll_events.envelope import Event, Origin, new_input
 from crosspoll_events.spending import SpendRefused, SpendRequested, SpendReserved, SpendSettled
 from crosspoll_events.subjects import SYSTEM_USER, event_filter
@@ -49,6 +50,7 @@ class LogPurse:
             purpose=self._purpose,
             micro_usd=micro_usd,
         )
+        is_shared = await self._has_company()
         for asked, ledger in enumerate(self._ledgers):
             try:
                 async with asyncio.timeout(PATIENCE_SECONDS):
@@ -60,10 +62,18 @@ class LogPurse:
                 await self._settle(self._ledgers[:asked], request.reservation_id, 0)
                 self.returns_at = verdict.until or self.returns_at
                 raise OverBudget(verdict.explanation)
+            if is_shared:  # The deployment's ledger knows nobody's name, nor what they have spent.
+                spent = {"spent_before_micro_usd": verdict.spent_before_micro_usd}
+                request = request.model_copy(update=spent)
         return request.reservation_id
 
     async def settle(self, reservation: str, micro_usd: int) -> None:
         await self._settle(self._ledgers, reservation, micro_usd)
+
+    async def _has_company(self) -> bool:
+        added = event_filter(type_name=UserAdded.name)
+        ends = await self._log.next(added, 0), await self._log.last(added)
+        return any(record and record.user != self._ledgers[0] for record in ends)
 
     async def _ask(self, ledger: str, request: SpendRequested) -> SpendReserved | SpendRefused:
         sequence = await self._tell(ledger, request)

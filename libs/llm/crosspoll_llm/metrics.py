@@ -2,6 +2,7 @@
 
 from prometheus_client import Counter, Histogram
 
+from crosspoll_common import providers
 from crosspoll_common.metrics import SECONDS
 from crosspoll_events.spending import ModelAttempt
 
@@ -15,6 +16,8 @@ UNSETTLED = Counter("crosspoll_model_unsettled", "Reservations that could not be
 
 def count(provider: str, attempt: ModelAttempt) -> None:
     ATTEMPTS.labels(provider, attempt.outcome).inc()
+    if attempt.outcome != "over_budget":  # The provider was not asked.
+        providers.note("models", provider, attempt.outcome)
     for repair in attempt.repairs:
         REPAIRS.labels(provider, repair).inc()
     TOKENS.labels(provider, "input").inc(attempt.cost.input_tokens)

@@ -6,6 +6,8 @@ from contextlib import aclosing, asynccontextmanager
 from copy import copy
 from typing import Self
 
+import structlog
+
 from crosspoll_events.spending import ModelAttempt
 from crosspoll_llm import adapters, metrics
 from crosspoll_llm.attempt import ReadyModel
@@ -15,6 +17,8 @@ from crosspoll_llm.failure import Failure
 from crosspoll_llm.names import Provider, parse_name
 from crosspoll_llm.prices import FREE, price_of
 from crosspoll_llm.settings import ProviderSettings
+
+logger = structlog.get_logger()
 
 CHECK_SECONDS = 8
 
@@ -67,7 +71,7 @@ class Providers:
         `prompt_for(hosted)` returns None to pass a model over. A model's failure is an attempt
         with an outcome; a purse that cannot be asked raises.
         """
-        attempts = []
+        attempts: list[ModelAttempt] = []
         for name in chain:
             hosted = self.is_hosted(name)
             if (prompt := prompt_for(hosted)) is None:
@@ -82,6 +86,10 @@ class Providers:
                     model=full_name, hosted=hosted, outcome=failure.outcome, detail=failure.detail
                 )
             metrics.count(provider, attempt)
+            if value is None:
+                logger.info("a model gave no answer", provider=provider, outcome=attempt.outcome)
+            elif attempts:
+                logger.info("a fallback model answered", provider=provider, after=len(attempts))
             attempts.append(attempt)
             if value is not None:
                 return Completion(value, tuple(attempts))
@@ -117,7 +125,7 @@ class Providers:
             return ReadyModel(model, False, FREE, self._twin, self.timeout_seconds)
         endpoint = endpoint_for(model.provider, settings)
         hosted = is_hosted(model, endpoint)
-        # The price list and the SDKs are slow to import, and would stall every other task.
+        # The price list is slow to import, and would stall every other task.
         price = await asyncio.to_thread(price_of, model, hosted, settings.crosspoll_model_prices)
         if model.provider not in self._adapters:
             async with self._loading:

@@ -2,18 +2,18 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic_settings import NoDecode
 
 from crosspoll_common.addresses import base_address
-from crosspoll_common.errors import Problem
+from crosspoll_common.environment import EnvironmentSettings
 from crosspoll_llm.failure import Failure
 from crosspoll_llm.names import parse_name
 from crosspoll_llm.prices import Rates
 
-_PRICE = re.compile(r"(.+?)\s*=\s*(\d*\.?\d+)\s*/\s*(\d*\.?\d+)")
+_PRICE = re.compile(r"(.+?)\s*=\s*((?:\d*\.)?\d+)\s*/\s*((?:\d*\.)?\d+)")
 _UNSET = SecretStr("")
 
 
@@ -37,13 +37,10 @@ def _prices(stated: object) -> object:
 
 
 Address = Annotated[str, AfterValidator(checked_address)]
+Prices = Annotated[dict[str, Rates], NoDecode, BeforeValidator(_prices)]
 
 
-class ProviderSettings(BaseSettings):
-    """Each is read from the variable of its name, unless it is given."""
-
-    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, hide_input_in_errors=True)
-
+class ProviderSettings(EnvironmentSettings):
     anthropic_api_key: SecretStr = _UNSET
     openai_api_key: SecretStr = _UNSET
     openrouter_api_key: SecretStr = _UNSET
@@ -57,13 +54,4 @@ class ProviderSettings(BaseSettings):
     """Unless stated, the address decides."""
     crosspoll_ollama_context: int = Field(default=4_096, ge=1)
     crosspoll_model_timeout: float = Field(default=60, gt=0, le=3_600)
-    crosspoll_model_prices: Annotated[dict[str, Rates], NoDecode, BeforeValidator(_prices)] = {}
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        try:
-            return cls()
-        except ValidationError as error:
-            first = error.errors()[0]
-            advice = first["msg"].removeprefix("Value error, ")
-            raise Problem(f"{str(first['loc'][0]).upper()}: {advice}.") from None
+    crosspoll_model_prices: Prices = Field(default_factory=dict)

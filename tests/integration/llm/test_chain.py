@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from prometheus_client import REGISTRY
+from structlog.testing import capture_logs
 
 from crosspoll_llm import Prompt
 from crosspoll_llm.adapters.transport import MAX_BYTES
@@ -100,6 +101,19 @@ async def test_a_call_that_times_out_costs_its_whole_reservation(ask, models, pu
     given_up.set()
 
     assert (completion.attempts[0].outcome, purse.settled) == ("timeout", purse.reserved)
+
+
+async def test_a_fallback_is_logged_and_a_first_answer_is_not(ask, models):
+    models.scripted = [error(503, ECHO)]
+
+    with capture_logs() as logs:
+        await ask(GPT, LOCAL)
+        await ask(GPT, LOCAL)
+
+    assert [(line["provider"], line.get("outcome"), line.get("after")) for line in logs] == [
+        ("openai", "unavailable", None),
+        ("ollama", None, 1),
+    ]
 
 
 async def test_a_refused_connection_costs_nothing(ask, purse):

@@ -70,10 +70,10 @@ def test_a_bad_variable_is_named_and_not_quoted(monkeypatch, variable, text):
     assert "hunter2" not in str(problem.value)
 
 
-def test_a_process_that_names_no_model_loads_no_sdk():
+def test_a_process_that_names_no_model_loads_no_client_and_no_prices():
     program = (
         "import sys, crosspoll_llm; crosspoll_llm.Providers().is_hosted('claude-haiku');"
-        "print(*{'anthropic', 'openai', 'genai_prices', 'httpx2'} & set(sys.modules))"
+        "print(*{'genai_prices', 'httpx2'} & set(sys.modules))"
     )
 
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""

@@ -1,7 +1,7 @@
-"""One adapter for each wire format. Each imports its SDK, so none is imported until needed."""
+"""One adapter for each wire format. None is imported until it is needed."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -9,6 +9,7 @@ from crosspoll_llm.contract import Prompt
 from crosspoll_llm.endpoints import Endpoint
 from crosspoll_llm.failure import Failure
 from crosspoll_llm.prices import Rates, Usage
+from crosspoll_llm.schemas import Schema
 from crosspoll_llm.settings import ProviderSettings
 
 
@@ -16,7 +17,7 @@ from crosspoll_llm.settings import ProviderSettings
 class Question:
     model_id: str
     prompt: Prompt
-    schema: dict[str, Any]
+    schema: Schema
     hosted: bool
     reserved_at: Rates
 
@@ -30,7 +31,7 @@ class Reply:
 
 
 class Adapter(Protocol):
-    def schema(self, output: type[BaseModel]) -> dict[str, Any]:
+    def schema(self, output: type[BaseModel]) -> Schema:
         """In the dialect that the provider takes."""
 
     async def ask(self, question: Question) -> Reply: ...
@@ -42,7 +43,7 @@ class Adapter(Protocol):
 
 
 def load(endpoint: Endpoint, settings: ProviderSettings) -> Adapter:
-    """Takes seconds, so call it in a thread."""
+    """Reads modules and certificates from disk, so call it in a thread."""
     if endpoint.provider == "anthropic":
         from crosspoll_llm.adapters.messages import Messages
 

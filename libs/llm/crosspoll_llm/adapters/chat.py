@@ -1,16 +1,16 @@
 """OpenAI's Chat Completions API, which the other providers speak in dialects."""
 
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated
 
-import openai
 from pydantic import BaseModel, Field
 
 from crosspoll_llm.adapters import Question, Reply
-from crosspoll_llm.adapters.transport import TIMEOUT, OrNone, Tokens, http_client, receive
+from crosspoll_llm.adapters.transport import OrNone, Tokens, call, http_client
 from crosspoll_llm.endpoints import Endpoint
 from crosspoll_llm.failure import Failure, from_status, garbled, refusal, truncated
 from crosspoll_llm.prices import Usage
+from crosspoll_llm.schemas import Schema, for_openai
 
 
 class _Cached(BaseModel):
@@ -89,20 +89,10 @@ class Chat:
     states_cost = False
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._client = openai.AsyncOpenAI(
-            api_key=endpoint.key or "none",  # Given no key, the SDK would take OpenAI's.
-            base_url=endpoint.url,
-            http_client=http_client(endpoint),
-            timeout=TIMEOUT,
-            max_retries=0,
-        )
-        # The SDK imports each resource when it is first named, which must not be on the loop.
-        self._completions = self._client.chat.completions.with_streaming_response
-        self._models = self._client.models.with_streaming_response
+        self._client = http_client(endpoint)
 
-    def schema(self, output: type[BaseModel]) -> dict[str, Any]:
-        # The SDK's one public way to a strict schema.
-        return dict(openai.pydantic_function_tool(output)["function"]["parameters"])
+    def schema(self, output: type[BaseModel]) -> Schema:
+        return for_openai(output)
 
     async def ask(self, question: Question) -> Reply:
         return await self._send(question, max_completion_tokens=question.prompt.max_output_tokens)
@@ -112,24 +102,26 @@ class Chat:
             raise Failure("rejected", "The provider does not list this model.")
 
     async def aclose(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
-    async def _send(self, question: Question, **options: Any) -> Reply:
+    async def _send(self, question: Question, **options: object) -> Reply:
+        """An option that is None takes its field out of the request."""
         strict = {"name": "answer", "schema": question.schema, "strict": True}
-        options.setdefault("response_format", {"type": "json_schema", "json_schema": strict})
-        call = self._completions.create(
-            model=question.model_id,
-            messages=[
+        fields = {
+            "model": question.model_id,
+            "messages": [
                 {"role": "system", "content": question.prompt.system},
                 {"role": "user", "content": question.prompt.user},
             ],
+            "response_format": {"type": "json_schema", "json_schema": strict},
             **options,
-        )
-        completion = await receive(call, _Completion)
+        }
+        body = {name: value for name, value in fields.items() if value is not None}
+        completion = await call(self._client, "/chat/completions", _Completion, body)
         text = completion.choices[0].message.text() if completion.choices else ""
         usage = completion.usage.counted(self.states_cost) if completion.usage else None
         return Reply(text, usage, completion.failure())
 
     async def _offered(self) -> set[str]:
-        models = await receive(self._models.list(), _Models)
+        models = await call(self._client, "/models", _Models)
         return {model.id for model in models.data or ()}

@@ -2,15 +2,18 @@
 
 import json
 from dataclasses import replace
-from typing import Any
 
-import openai
+from pydantic import BaseModel
 
 from crosspoll_llm.adapters import Question, Reply
 from crosspoll_llm.adapters.chat import Chat
-from crosspoll_llm.adapters.transport import failures
+from crosspoll_llm.adapters.transport import call
 from crosspoll_llm.endpoints import Endpoint
 from crosspoll_llm.failure import Failure
+
+
+class _Key(BaseModel):
+    """Only that it was accepted matters."""
 
 
 class OpenRouter(Chat):
@@ -24,13 +27,12 @@ class OpenRouter(Chat):
             "max_price": {"prompt": float(rates.input), "completion": float(rates.output)},
         }
         return await self._send(
-            question, max_tokens=question.prompt.max_output_tokens, extra_body={"provider": routing}
+            question, max_tokens=question.prompt.max_output_tokens, provider=routing
         )
 
     async def check(self, model_id: str) -> None:
         # The list of models is public, so it says nothing about the key.
-        with failures():
-            await self._client.get("/key", cast_to=object)
+        await call(self._client, "/key", _Key)
         await super().check(model_id.removesuffix(":nitro").removesuffix(":floor"))
 
 
@@ -65,10 +67,10 @@ class Ollama(Chat):
 class Compatible(Chat):
     """A server of unknown abilities, which is asked for less until it takes the request."""
 
-    _FORMATS: tuple[dict[str, Any], ...] = (
+    _FORMATS: tuple[dict[str, object], ...] = (
         {},
         {"response_format": {"type": "json_object"}},
-        {"response_format": openai.omit},
+        {"response_format": None},
     )
 
     def __init__(self, endpoint: Endpoint) -> None:

@@ -1,15 +1,18 @@
 """Anthropic's Messages API."""
 
-from typing import Annotated, Any
+from typing import Annotated
+from urllib.parse import quote
 
-import anthropic
 from pydantic import BaseModel
 
 from crosspoll_llm.adapters import Question, Reply
-from crosspoll_llm.adapters.transport import TIMEOUT, OrNone, Tokens, http_client, receive
+from crosspoll_llm.adapters.transport import OrNone, Tokens, call, http_client
 from crosspoll_llm.endpoints import Endpoint
 from crosspoll_llm.failure import Failure, garbled, refusal, truncated
 from crosspoll_llm.prices import Usage
+from crosspoll_llm.schemas import Schema, for_anthropic
+
+API_VERSION = "2026-10-21"
 
 
 class _Usage(BaseModel):
@@ -53,35 +56,26 @@ class _Model(BaseModel):
 
 class Messages:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._client = anthropic.AsyncAnthropic(
-            api_key=endpoint.key,
-            base_url=endpoint.url,
-            http_client=http_client(endpoint),
-            timeout=TIMEOUT,
-            max_retries=0,
-            open_telemetry=False,
-        )
-        # The SDK imports each resource when it is first named, which must not be on the loop.
-        self._messages = self._client.messages.with_streaming_response
-        self._models = self._client.models.with_streaming_response
+        self._client = http_client(endpoint, {"anthropic-version": API_VERSION})
 
-    def schema(self, output: type[BaseModel]) -> dict[str, Any]:
-        return anthropic.transform_schema(output)
+    def schema(self, output: type[BaseModel]) -> Schema:
+        return for_anthropic(output)
 
     async def ask(self, question: Question) -> Reply:
-        call = self._messages.create(
-            model=question.model_id,
-            system=question.prompt.system or anthropic.omit,
-            messages=[{"role": "user", "content": question.prompt.user}],
-            max_tokens=question.prompt.max_output_tokens,
-            output_config={"format": {"type": "json_schema", "schema": question.schema}},
-        )
-        message = await receive(call, _Message)
+        prompt = question.prompt
+        body = {
+            "model": question.model_id,
+            **({"system": prompt.system} if prompt.system else {}),
+            "messages": [{"role": "user", "content": prompt.user}],
+            "max_tokens": prompt.max_output_tokens,
+            "output_config": {"format": {"type": "json_schema", "schema": question.schema}},
+        }
+        message = await call(self._client, "/v1/messages", _Message, body)
         text = "".join(block.text for block in message.content or () if block.type == "text")
         return Reply(text, message.usage.counted() if message.usage else None, message.failure())
 
     async def check(self, model_id: str) -> None:
-        await receive(self._models.retrieve(model_id), _Model)
+        await call(self._client, f"/v1/models/{quote(model_id, safe='')}", _Model)
 
     async def aclose(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
