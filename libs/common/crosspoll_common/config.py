@@ -42,12 +42,22 @@ class Config(BaseSettings):
     requests_per_minute: int = Field(default=3_000, ge=1)
     questions_per_minute: int = Field(default=600, ge=1)
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/?#@]+/?)?$")
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = _UNSET
+    oidc_name: str = ""
+    oidc_scopes: str = "openid email profile"
+    oidc_users: str = ""
+    oidc_operators: str = ""
+    oidc_session_hours: int = Field(default=168, ge=1, le=2_160)
     nats_auth_url: SecretStr = _UNSET
     nats_sys_url: SecretStr = _UNSET
     nats_issuer_seed: SecretStr = _UNSET
     device_nats_url: str = ""
     device_websocket_url: str = ""
     ntfy_url: str = "https://ntfy.sh"
+    ntfy_internal_url: str = ""
+    ntfy_token: SecretStr = _UNSET
     monthly_spend_cap_usd: float = Field(default=100, ge=0, le=1_000_000)
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     ranking_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -114,7 +124,9 @@ def read_config_file(path: Path) -> dict[str, str]:
         tree = yaml.load(_decode(content), _TextLoader) or {}
     except OSError as error:
         raise Problem(f"{path} cannot be read: {error.strerror}.") from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        raise Problem(f"{path}: its YAML is nested too deeply.") from None
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         raise Problem(f"{path}{where}: {getattr(error, 'problem', 'not YAML')}.") from None
@@ -137,11 +149,15 @@ class _TextLoader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        names = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in names[:index]:
+        names = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                problem = "a key must be a word"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            if key.value in names:
                 problem = f"{key.value} is given twice; join the two"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            names.add(key.value)
         return super().construct_mapping(node, deep)
 
 

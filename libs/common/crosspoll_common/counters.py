@@ -16,6 +16,8 @@ from crosspoll_common.users import User
 C = TypeVar("C", bound=BaseModel)
 
 IDLE_LIFETIME = timedelta(days=2)
+# MSET cannot give a lifetime, and a command for each user costs the client far more.
+_SET_ALL = "for i, key in ipairs(KEYS) do redis.call('SET', key, ARGV[i + 1], 'EX', ARGV[1]) end"
 
 
 class RedisCounters(Generic[S, C]):
@@ -50,15 +52,16 @@ class RedisCounters(Generic[S, C]):
                 self._put(user.state, await self._reload(user.id))
 
     async def save(self, users: Collection[User[S]]) -> None:
+        values = {
+            self._key(user): f"{user.position} {self._get(user.state).model_dump_json()}"
+            for user in users
+            if user.standing != "erased"
+        }
         with suppress(RedisError, OSError):
-            async with self._redis.pipeline(transaction=False) as pipeline:
-                for user in users:
-                    if user.standing == "erased":
-                        pipeline.delete(self._key(user))
-                        continue
-                    value = f"{user.position} {self._get(user.state).model_dump_json()}"
-                    pipeline.set(self._key(user), value, ex=IDLE_LIFETIME)
-                await pipeline.execute()
+            if erased := [self._key(user) for user in users if user.standing == "erased"]:
+                await self._redis.delete(*erased)
+            seconds = f"{IDLE_LIFETIME.total_seconds():.0f}"
+            await self._redis.eval(_SET_ALL, len(values), *values, seconds, *values.values())
 
     def _key(self, user: User[S]) -> str:
         return f"{self._prefix}:{user.id}"

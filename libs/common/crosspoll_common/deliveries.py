@@ -7,7 +7,7 @@ import nats.js.errors
 from nats.aio.client import Client
 from nats.js import api
 
-from crosspoll_common.log import ensure_stream, publish
+from crosspoll_common.log import AGAIN, ensure_stream, publish
 from crosspoll_common.overwriting import overwrite, overwrite_one
 from crosspoll_common.reader import Reader
 from crosspoll_events.cards import Delivery
@@ -43,8 +43,8 @@ class Deliveries:
     async def find(self, user: str, delivery: Delivery) -> api.RawStreamMsg | None:
         """The delivery, if it is the last one on its subject."""
         last = await self._get(subject=delivery_subject(user, delivery.channel))
-        sent = last and (last.headers or {}).get("Nats-Msg-Id") == _message_id(user, delivery)
-        return last if sent else None
+        sent_as = (last.headers or {}).get("Nats-Msg-Id", "") if last else ""
+        return last if sent_as.rstrip(AGAIN) == _message_id(user, delivery) else None
 
     async def last_sequence(self, user: str, channel: str | None) -> int:
         last = await self._get(subject=delivery_subject(user, channel))

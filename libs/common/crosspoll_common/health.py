@@ -9,7 +9,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from crosspoll_common import metrics
+from crosspoll_common import metrics, providers
+from crosspoll_common.log import EVENTS
 from crosspoll_common.resources import Resources
 from crosspoll_common.runner import Runner
 from crosspoll_common.service import Service
@@ -36,14 +37,22 @@ def health_routes(resources: Resources, runners: Sequence[Runner[Any]]) -> APIRo
 
     @routes.get("/health/deep")
     async def deep_health() -> JSONResponse:
-        """Whether the servers answer, and each service here is handling events."""
+        """Whether the servers answer, and each service here is handling events.
+
+        `providers` tells how each model, pack and outside service fared when this process last
+        used it. Cards flow without them, so they have no say in the status.
+        """
         servers = await _probe_servers(resources)
-        return _report(servers | {runner.name: runner.trouble for runner in runners})
+        services = {runner.name: runner.trouble for runner in runners}
+        return _report(servers | services, providers=providers.latest())
 
     @routes.get("/metrics", response_class=Response)
     async def prometheus() -> Response:
         for server, trouble in (await _probe_servers(resources)).items():
             metrics.SERVER_UP.labels(server).set(trouble is None)
+        with suppress(Exception):
+            stream = resources.log.jetstream.stream_info(EVENTS)
+            metrics.LOG_SIZE.set((await asyncio.wait_for(stream, PROBE_SECONDS)).state.bytes)
         for runner in runners:
             with suppress(Exception):  # The other metrics matter most when Postgres is down.
                 await asyncio.wait_for(_measure(resources, runner.service), PROBE_SECONDS)
@@ -82,13 +91,21 @@ async def _measure(resources: Resources, service: Service[Any]) -> None:
     metrics.PARKED_USERS.labels(name).set(parked)
     metrics.PARKED_AGE.labels(name).set(float(parked_for or 0))
     metrics.TIMER_OVERDUE.labels(name).set(max(float(overdue_by or 0), 0))
+    stored = await resources.postgres.fetchval(
+        """
+        SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+        WHERE relnamespace = to_regnamespace($1) AND relkind = 'r'
+        """,
+        name,
+    )
+    metrics.STORAGE.labels(name).set(int(stored or 0))
     if service.measure:
         await service.measure()
 
 
-def _report(troubles: dict[str, str | None]) -> JSONResponse:
+def _report(troubles: dict[str, str | None], **more: object) -> JSONResponse:
     well = not any(troubles.values())
     checks = {name: trouble or "ok" for name, trouble in troubles.items()}
     return JSONResponse(
-        {"status": "ok" if well else "failing", "checks": checks}, 200 if well else 503
+        {"status": "ok" if well else "failing", "checks": checks, **more}, 200 if well else 503
     )

@@ -117,6 +117,8 @@ def _http_config(resources: Resources, runners: Sequence[Runner[Any]]) -> uvicor
         lifespan="off",
         ws="none",
         timeout_graceful_shutdown=5,
+        # Longer than clients and proxies keep one idle, or it may close under their next request.
+        timeout_keep_alive=95,
     )
 
 

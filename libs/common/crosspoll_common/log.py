@@ -35,6 +35,9 @@ LOADING, LOADED_AT = "_loading", "_loaded_at"
 DUPLICATE_WINDOW_SECONDS = 600
 PUBLISH_PATIENCE_SECONDS = 15
 ELECTION_PATIENCE_SECONDS = 90
+UNPLACED_UNTIL_LOST = 15  # Answers, which take 3 s.
+AGAIN = "+"
+"""Added to the id of a message that a cluster has lost, but still takes for a duplicate."""
 
 
 class EventLog:
@@ -194,12 +197,19 @@ async def publish(
     message_id: str,
     headers: Mapping[str, str] | None = None,
 ) -> int:
-    """Publish durably, riding out a restart or an election. The id makes a retry harmless."""
-    give_up = time.monotonic() + PUBLISH_PATIENCE_SECONDS
+    """Publish durably, riding out a restart or an election. The server drops a retry by its id.
+
+    A cluster notes an id before it stores the message, and meanwhile calls a retry a duplicate
+    without a sequence. If an election drops the message, nats-server 2.10 goes on saying so. The id
+    is then changed, at the risk of a second copy, unless `headers` set a condition: that would
+    fail against the first copy.
+    """
+    give_up, all_headers = time.monotonic() + PUBLISH_PATIENCE_SECONDS, dict(headers or {})
+    unplaced = 0
     while True:
+        all_headers["Nats-Msg-Id"] = message_id + AGAIN * (unplaced // UNPLACED_UNTIL_LOST)
         try:
-            all_headers = {"Nats-Msg-Id": message_id, **(headers or {})}
-            return (await jetstream.publish(subject, body, timeout=3, headers=all_headers)).seq
+            ack = await jetstream.publish(subject, body, timeout=3, headers=all_headers)
         except (
             TimeoutError,
             nats.js.errors.NoStreamResponseError,
@@ -207,7 +217,14 @@ async def publish(
         ) as error:
             if is_conflict(error) or time.monotonic() > give_up:
                 raise
-            await asyncio.sleep(0.2)
+        else:
+            if ack.seq:
+                return ack.seq
+            if time.monotonic() > give_up:
+                raise nats.errors.TimeoutError
+            if not headers:
+                unplaced += 1
+        await asyncio.sleep(0.2)
 
 
 async def patiently(request: Callable[[], Awaitable[T]]) -> T:

@@ -36,7 +36,7 @@ def configure_logs(level: str, file: Path | None = None) -> None:
     console, as_json = logging.StreamHandler(sys.stderr), structlog.processors.JSONRenderer()
     if file:
         console.setLevel(logging.WARNING)
-        rotating = RotatingFileHandler(file, maxBytes=FILE_BYTES, backupCount=FILES_KEPT)
+        rotating = _RotatingFile(file, maxBytes=FILE_BYTES, backupCount=FILES_KEPT)
         for_people = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty())
         handlers = [handler(rotating, as_json), handler(console, for_people)]
     else:
@@ -44,6 +44,12 @@ def configure_logs(level: str, file: Path | None = None) -> None:
     # Libraries log URLs and payloads below WARNING.
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     logging.getLogger("crosspoll").setLevel(level.upper())
+
+
+class _RotatingFile(RotatingFileHandler):
+    def shouldRollover(self, record: logging.LogRecord) -> bool:  # noqa: N802
+        """A line may pass the limit. Finding out beforehand would mean rendering each twice."""
+        return self.stream is not None and self.stream.tell() >= self.maxBytes
 
 
 def _without_exception_text(_logger: object, _method: str, entry: EventDict) -> EventDict:

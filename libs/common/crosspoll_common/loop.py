@@ -6,13 +6,11 @@ to recover, and it runs at every start.
 
 import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Generic
 
 import asyncpg
-import structlog
 
 from crosspoll_common import clock, metrics
 from crosspoll_common.batch import BadEvent, Batch
@@ -21,20 +19,15 @@ from crosspoll_common.database import Pool
 from crosspoll_common.leases import Lease
 from crosspoll_common.log import EventLog
 from crosspoll_common.parking import inputs_of, let_through, outputs_of
-from crosspoll_common.records import Outgoing, Record
+from crosspoll_common.records import Record
 from crosspoll_common.replay import Replay
 from crosspoll_common.rules import S
+from crosspoll_common.sender import Sender, plans_after
 from crosspoll_common.service import Service
 from crosspoll_common.store import Store
-from crosspoll_common.timers import Timers
-from crosspoll_common.tombstones import Erased
-from crosspoll_common.workers import Workers
-from crosspoll_events.accounts import UserEnabled
+from crosspoll_common.users import User
 from crosspoll_events.envelope import Envelope
-from crosspoll_events.runtime import EventParked
 from crosspoll_events.subjects import event_filter
-
-logger = structlog.get_logger()
 
 BATCH_SIZE = 500
 FAR_BEHIND = 1_000  # Events. Following is quick only near the log's end: see `EventLog.read`.
@@ -51,15 +44,15 @@ class Loop(Generic[S]):
         self._rules = rules = service.rules
         self._filters = [event_filter(type_name=kind) for kind in sorted(inputs_of(rules))]
         self._store = Store(rules, rules.name)
-        self._timers = Timers(log, rules.name, rules.timer) if rules.timer else None
-        self.workers = Workers(log, rules.name, service.worker, lease) if service.worker else None
+        self.sender = Sender(service, log, lease)
         self._unfinished: dict[int, list[Envelope]] = {}
         self._outbox_is_stale = True
-        self.busy = asyncio.Lock()
-        """Held from a batch's first decision to its last publish."""
+        self._tasks = asyncio.TaskGroup()
+        self._deciding = asyncio.Lock()
+        self._sending: asyncio.Task[None] | None = None
+        """The last batch goes out while the next is decided, since it mostly waits for a disk."""
+        self._last_users: Mapping[str, User[S]] = {}
         self.live = False
-        self.published = 0
-        """Every decision on an event up to this sequence is in the log."""
 
     async def run(self) -> None:
         await self._lease.check_against(self._log)
@@ -69,15 +62,23 @@ class Loop(Generic[S]):
         if free_at:
             await asyncio.sleep(free_at - time.monotonic())
             await self._recover()
-        # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
-        position = await self._catch_up(min(self._lease.checkpoints.values()))
-        await self._resume_timers_and_jobs()
-        raise_if_cancelled()
-        self.live = True
-        async with asyncio.TaskGroup() as group:
-            group.create_task(self._follow(position))
-            if self._timers:
-                group.create_task(self._timers.run())
+        async with self._tasks:
+            # Until the backlog is in, a job's result or a timer's firing may be waiting in it.
+            position = await self._catch_up(min(self._lease.checkpoints.values()))
+            await self._until_sent()
+            await self._resume_timers_and_jobs()
+            raise_if_cancelled()
+            self.live = True
+            self._tasks.create_task(self._follow(position))
+            if self.sender.timers:
+                self._tasks.create_task(self.sender.timers.run())
+
+    @asynccontextmanager
+    async def between_batches(self) -> AsyncIterator[None]:
+        async with self._deciding:
+            if self._sending:
+                await asyncio.wait([self._sending])
+            yield
 
     async def _recover(self) -> None:
         """Take in what the log says was decided but Postgres lacks, then publish the reverse."""
@@ -97,16 +98,16 @@ class Loop(Generic[S]):
             # An erasure among what was just taken in has emptied that user's part of the outbox.
             outbox = await self._store.outbox(connection, lease.checkpoints) if unsent else []
         lease.checkpoints, self._unfinished = replay.history.checkpoints, replay.history.unfinished
-        await self._publish(out for out in outbox if out.body in unsent)
+        await self.sender.publish(out for out in outbox if out.body in unsent)
 
     async def _resume_timers_and_jobs(self) -> None:
         timers, users_with_jobs = await self._store.agenda(self._pool, self._lease.checkpoints)
-        if self._timers:
+        if self.sender.timers:
             for user_id, due in timers.items():
-                self._timers.set(user_id, due)
-        if self.workers:
+                self.sender.timers.set(user_id, due)
+        if self.sender.workers:
             for user in (await self._store.load(self._pool, users_with_jobs)).values():
-                self.workers.set(user.id, user.jobs(self._rules))
+                self.sender.workers.set(user.id, user.jobs(self._rules))
 
     async def _catch_up(self, after: int) -> int:
         end = await self._log.last_sequence()
@@ -129,7 +130,7 @@ class Loop(Generic[S]):
         lag = metrics.LAG.labels(self._rules.name)
         for start in range(0, len(records), BATCH_SIZE):
             lag.set(more + len(records) - start)
-            async with self.busy:
+            async with self._deciding:
                 await self._take(records[start : start + BATCH_SIZE])
         lag.set(more)
 
@@ -153,23 +154,37 @@ class Loop(Generic[S]):
         ours = [r for r in records if r.sequence > checkpoints.get(r.partition, r.sequence)]
         if not ours:
             return
-        with metrics.BATCH_SECONDS.labels(self._rules.name).time():
-            batch = await self._decide(ours, failures)
-            self._stop_work_for(batch.changes.erased)
-            await self._commit(batch, last)
-            logged = {e.id for r in ours for e in self._unfinished.pop(r.sequence, ())}
-            await self._publish(out for out in batch.outbox if out.id not in logged)
-        self.published = last.sequence
-        self._follow_up(batch, ours)
-        if self._service.counters:
-            await self._service.counters.save(batch.users.values())
+        began = time.perf_counter()
+        batch = await self._decide(ours, failures)
+        await self._until_sent()  # The commit clears the last batch's outbox.
+        self._stop_work_for(batch.changes.erased)
+        await self._commit(batch, last)
+        metrics.EVENTS_HANDLED.labels(self._rules.name).inc(len(ours))
+        logged = {e.id for r in ours for e in self._unfinished.pop(r.sequence, ())}
+        batch.outbox = [out for out in batch.outbox if out.id not in logged]
+        plans = plans_after(batch, ours, self._rules) if self.live else []
+        sending = self.sender.send(batch, plans, last.sequence, began)
+        self._sending, self._last_users = self._tasks.create_task(sending), batch.users
+
+    async def _until_sent(self) -> None:
+        if self._sending:
+            await self._sending
+
+    @property
+    def _is_sending(self) -> bool:
+        return self._sending is not None and not self._sending.done()
 
     async def _decide(self, records: Sequence[Record], failures: dict[int, str]) -> Batch[S]:
+        unsaved = self._last_users if self._is_sending else {}
         users = await self._store.load(self._pool, {record.user for record in records})
-        if self._service.counters:
-            await self._service.counters.load(users.values())
+        if counters := self._service.counters:
+            await counters.load(
+                [user for user in users.values() if unsaved.get(user.id) is not user]
+            )
         batch = Batch(self._rules, self._log.max_event_bytes)
         for record in records:
+            if self._is_sending:
+                await asyncio.sleep(0)
             user = users[record.user]
             if (due := await let_through(self._log, self._rules, user, record)) is not None:
                 # A decision that is half in the log is made again as of the same instant.
@@ -180,9 +195,9 @@ class Loop(Generic[S]):
 
     def _stop_work_for(self, erased: Iterable[str]) -> None:
         """Before the commit, so that a checkpoint past a tombstone means that no job is left."""
-        if self.workers:
+        if self.sender.workers:
             for user in erased:
-                self.workers.set(user, ())
+                self.sender.workers.set(user, ())
 
     async def _commit(self, batch: Batch[S], last: Record) -> None:
         try:
@@ -194,41 +209,3 @@ class Loop(Generic[S]):
         except _ROW_REFUSED as error:
             raise BadEvent(last.sequence, error) from error
         self._outbox_is_stale = bool(batch.outbox)
-
-    async def _publish(self, outbox: Iterable[Outgoing]) -> None:
-        """Each event waits for the one before it in its partition: a rebuild counts on that."""
-        lanes = defaultdict(list)
-        for outgoing in outbox:
-            lanes[outgoing.partition].append(outgoing)
-
-        async def send(lane: list[Outgoing]) -> None:
-            for outgoing in lane:
-                self._lease.check()
-                with suppress(Erased):
-                    await self._log.send(outgoing)
-
-        async with asyncio.TaskGroup() as group:
-            for lane in lanes.values():
-                group.create_task(send(lane))
-
-    def _follow_up(self, batch: Batch[S], records: Sequence[Record]) -> None:
-        """What may start only now that the batch's events are in the log."""
-        rules = self._rules
-        metrics.EVENTS_HANDLED.labels(rules.name).inc(len(records))
-        woken = {r.user for r in records if rules.timer and r.type == rules.timer.fires.name}
-        enabled = {r.user for r in records if r.type == UserEnabled.name}
-        for user in batch.users.values() if self.live else ():
-            if self._timers:
-                if user.id in enabled:
-                    self._timers.resume(user.id, user.due(rules))
-                self._timers.set(user.id, user.due(rules), fired=user.id in woken)
-            if self.workers:
-                self.workers.set(user.id, user.jobs(rules))
-        for event in batch.applied:
-            about = {"service": rules.name, "user": event.user}
-            if isinstance(event.data, EventParked):
-                logger.error("event parked", **about, **event.data.model_dump(by_alias=False))
-            elif event.source == rules.name and event.decided_at:
-                logger.info(event.type, **about, correlation_id=event.correlation_id)
-            if self._service.observe:
-                self._service.observe(event)

@@ -6,7 +6,7 @@ SECONDS = (0.005, 0.02, 0.1, 0.5, 1, 5, 30, 120, 600)
 
 EVENTS_HANDLED = Counter("crosspoll_events_handled", "Events taken from the log.", ["service"])
 BATCH_SECONDS = Histogram(
-    "crosspoll_batch_seconds", "To decide, commit and publish.", ["service"], buckets=SECONDS
+    "crosspoll_batch_seconds", "From first decision to last publish.", ["service"], buckets=SECONDS
 )
 LAG = Gauge("crosspoll_lag_events", "Events in the log that are not yet taken.", ["service"])
 PARTITIONS_OWNED = Gauge("crosspoll_partitions_owned", "Held by this process.", ["service"])
@@ -20,3 +20,5 @@ TIMER_OVERDUE = Gauge("crosspoll_timer_overdue_seconds", "Of the longest overdue
 JOBS = Counter("crosspoll_jobs", "Attempts at slow work.", ["service", "outcome"])
 COUNTER_RELOADS = Counter("crosspoll_counter_reloads", "Redis counters taken from Postgres.")
 SERVER_UP = Gauge("crosspoll_server_up", "Whether it answers this process.", ["server"])
+STORAGE = Gauge("crosspoll_storage_bytes", "Of its tables and indexes in Postgres.", ["service"])
+LOG_SIZE = Gauge("crosspoll_log_bytes", "Of one copy of the events.")

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from pydantic_core import from_json
+
 from crosspoll_common.checkpoints import Checkpoint, read_checkpoints
 from crosspoll_common.database import Connection, Pool, exclusively, lock_schema, migrate
 from crosspoll_common.errors import Problem
@@ -37,6 +39,7 @@ async def verify(rules: Rules[S], resources: Resources) -> AsyncIterator[Report]
                 yield _progress(records, end)
             await replay.take(Record.parse(end, out.subject, out.body) for out in outbox)
             await replay.finish(checkpoints)
+            await _overlook_older_spelling(connection, rules, aside)
             compared = {"states": "user_id, user_id AS id, state::jsonb, parked, standing"} | {
                 table.name: "user_id, id, to_jsonb(stored)" for table in rules.tables
             }
@@ -124,6 +127,20 @@ async def _swap(connection: Connection, live: str, aside: str) -> None:
             ALTER SCHEMA {aside} RENAME TO {live}
             """
         )
+
+
+async def _overlook_older_spelling(connection: Connection, rules: Rules[S], aside: str) -> None:
+    """A state that an earlier release stored lacks the newer fields until it is next written."""
+    unlike = f"""
+        SELECT user_id, live.version, live.state, rebuilt.state
+        FROM {rules.name}.states AS live JOIN {aside}.states AS rebuilt USING (user_id)
+        WHERE live.state::jsonb <> rebuilt.state::jsonb
+    """
+    respell = f"UPDATE {aside}.states SET state = $2::text::json WHERE user_id = $1"
+    async for user, version, stored, rebuilt in connection.cursor(unlike):
+        with suppress(ValueError):
+            if from_json(rules.state.load(stored, version).dump()) == from_json(rebuilt):
+                await connection.execute(respell, user, stored)
 
 
 async def _compare(

@@ -11,8 +11,8 @@ WRAPPED_WIDTH = 55
 """A line this long may have been broken by an editor. A shorter one was ended on purpose."""
 NARROWEST_COLUMN = 40
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\s{_IDEOGRAPHS}]{{1,40}}")
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^\s{IDEOGRAPHS}]{{1,40}}")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n]|$)")
 _HEADING = re.compile(r"#{1,6}\s")
 _ITEM = re.compile(r"(?:[-*+•◦‣–]|\d{1,2}[.)])[ \t]+")  # noqa: RUF001

@@ -101,12 +101,12 @@ class Runner(Generic[S]):
             async with asyncio.TaskGroup() as group:
                 work = group.create_task(loop.run())
                 await self._keep(lease)
-                async with loop.busy:
+                async with loop.between_batches():
                     work.cancel()
             await self._raise_marks(lease)
         finally:
-            if loop.workers:
-                await loop.workers.close(DRAIN_SECONDS if self._stopping.is_set() else 0)
+            if loop.sender.workers:
+                await loop.sender.workers.close(DRAIN_SECONDS if self._stopping.is_set() else 0)
 
     async def _keep(self, lease: Lease) -> None:
         seconds = self._resources.config.lease_seconds
@@ -117,7 +117,7 @@ class Runner(Generic[S]):
             await self._raise_marks(lease)
 
     async def _raise_marks(self, lease: Lease) -> None:
-        if self._loop and (published := self._loop.published) > self._marked:
+        if self._loop and (published := self._loop.sender.published) > self._marked:
             with suppress(Exception):  # A mark may trail: the next try will do.
                 async with asyncio.timeout(1):
                     await self._resources.log.raise_marks(

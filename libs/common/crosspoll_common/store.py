@@ -42,7 +42,6 @@ class Store(Generic[S]):
     async def load(self, database: Pool | Connection, ids: Collection[str]) -> dict[str, User[S]]:
         users = {name: self._cache[name] for name in ids if name in self._cache}
         if missing := [name for name in ids if name not in users]:
-            users |= {name: User(name, self._rules.state()) for name in missing}
             for row in await database.fetch(
                 f"SELECT * FROM {self._schema}.states WHERE user_id = ANY($1)", missing
             ):
@@ -55,6 +54,7 @@ class Store(Generic[S]):
                     position=row["position"],
                     size=len(row["state"]),
                 )
+            users |= {n: User(n, self._rules.state()) for n in missing if n not in users}
         return users
 
     def holds(self, ids: Iterable[str]) -> bool:

@@ -10,7 +10,9 @@ import socket
 import ssl
 import zlib
 from collections.abc import AsyncIterator, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import httpcore
@@ -23,6 +25,8 @@ MAX_LINE_BYTES = 2**16
 MAX_REDIRECTS = 5
 _CONNECT_SECONDS = 8
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# Not the loop's own few threads: one person's silent name server would hold them all.
+_RESOLVERS = ThreadPoolExecutor(128, "resolver")
 
 # httpx logs each URL, and httpcore each response's headers.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -70,7 +74,7 @@ class Web:
     ) -> AsyncIterator[AsyncIterator[bytes]]:
         """The lines of an answer that need never end, as they come."""
         request = httpx.Request("GET", url, headers={"User-Agent": "crosspoll", **headers})
-        # A pool of its own, or enough of these would leave no connection for anything else.
+        # A pool of its own, since a pool looks over all its connections for each request.
         async with _pool(self._tls, allow_private) as pool, _exchange(pool, request) as response:
             if response.status != 200:
                 raise BadAnswer(f"{request.url.host} answered {response.status}.")
@@ -131,14 +135,20 @@ class _Dialer(httpcore.AnyIOBackend):
 
 
 def _pool(tls: ssl.SSLContext, allow_private: bool) -> httpcore.AsyncConnectionPool:
+    """The workers bound its connections. With a limit here, all would queue behind hung ones."""
     return httpcore.AsyncConnectionPool(
-        tls, max_connections=100, keepalive_expiry=60, network_backend=_Dialer(allow_private)
+        tls,
+        max_connections=None,
+        max_keepalive_connections=100,
+        keepalive_expiry=60,
+        network_backend=_Dialer(allow_private),
     )
 
 
 async def _addresses(host: str, port: int, *, allow_private: bool) -> list[str]:
+    resolve = partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
     try:
-        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        found = await asyncio.get_running_loop().run_in_executor(_RESOLVERS, resolve)
     except (socket.gaierror, UnicodeError, OverflowError):
         raise Problem(f"Cannot find {host} (DNS). Check the address and network.") from None
     # IPv4 first: a broken IPv6 route would use up the deadline.

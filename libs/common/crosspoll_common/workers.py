@@ -1,7 +1,8 @@
 """Runs slow work off the ordered path, and logs each result."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 import structlog
@@ -19,7 +20,50 @@ logger = structlog.get_logger()
 
 JOBS_AT_ONCE = 128
 JOBS_AT_ONCE_FOR_A_USER = 8
+SLOW_JOBS_AT_ONCE = 512
+SLOW_AFTER_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 30
+
+
+class Slots:
+    """Bounds a burst of jobs, without letting those that hang keep the others out.
+
+    A slow job is nearly always waiting for someone else's server. So it gives up its slot and
+    runs on, as long as there is room among the slow.
+    """
+
+    def __init__(
+        self,
+        quick: int = JOBS_AT_ONCE,
+        slow: int = SLOW_JOBS_AT_ONCE,
+        slow_after_seconds: float = SLOW_AFTER_SECONDS,
+    ) -> None:
+        self._quick, self._room_for_slow = asyncio.Semaphore(quick), slow
+        self._slow_after = slow_after_seconds
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[None]:
+        loop, has_stepped_aside = asyncio.get_running_loop(), False
+        timer: asyncio.TimerHandle
+
+        def step_aside() -> None:
+            nonlocal has_stepped_aside, timer
+            if self._room_for_slow:
+                self._room_for_slow, has_stepped_aside = self._room_for_slow - 1, True
+                self._quick.release()
+            else:
+                timer = loop.call_later(self._slow_after, step_aside)
+
+        await self._quick.acquire()
+        timer = loop.call_later(self._slow_after, step_aside)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if has_stepped_aside:
+                self._room_for_slow += 1
+            else:
+                self._quick.release()
 
 
 @dataclass
@@ -34,7 +78,7 @@ class Workers:
     def __init__(self, log: EventLog, service: str, worker: Worker, lease: Lease) -> None:
         self._log, self._service, self._worker, self._lease = log, service, worker, lease
         self._users: dict[str, _UserJobs] = {}
-        self._slots = asyncio.Semaphore(JOBS_AT_ONCE)
+        self._slots = Slots()
 
     def set(self, user: str, jobs: Iterable[Job]) -> None:
         """Make `jobs` the user's work. One that has run is not run again while it stays listed."""
@@ -85,7 +129,7 @@ class Workers:
                 return
 
     async def _work(self, user: str, job: Job, slots: asyncio.Semaphore) -> Envelope:
-        async with slots, self._slots, asyncio.timeout(self._worker.deadline_seconds):
+        async with slots, self._slots.take(), asyncio.timeout(self._worker.deadline_seconds):
             self._lease.check()
             data = await self._worker.run(user, job)
         # After a freeze the job is its heir's, and what was seen since may contradict it.

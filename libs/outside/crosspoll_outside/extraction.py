@@ -3,8 +3,10 @@
 import codecs
 import re
 import warnings
+from collections.abc import Sized
 from contextlib import suppress
 from copy import deepcopy
+from itertools import groupby
 from typing import Any
 
 from crosspoll_common.errors import Problem
@@ -15,6 +17,10 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 MAX_HTML_BYTES = 5 * 2**20
 MAX_ELEMENTS = 50_000
+MAX_ATTRIBUTES = 256
+"""Of one element. The time to build it grows with their square."""
+MOST_CELLS = 1_000
+"""Of one row. trafilatura's time grows with their square, so a wider page is taken whole."""
 LONGEST_HEADING = 120
 """In characters. A longer one is a paragraph in large type, and should stay quotable."""
 
@@ -56,14 +62,13 @@ def page_from_html(content: bytes, url: str, charset: str | None = None) -> Page
     tree = _parsed(decoded(content, charset))
     if tree is None:
         return page("", url, "")
-    if tree.xpath("count(//*)") > MAX_ELEMENTS:
-        raise Problem(f"The page is over the limit of {MAX_ELEMENTS:,} elements.")
     published = _published(tree)
     _drop_hidden(tree)
     title = tree.xpath("string(//title)").strip() or tree.xpath("string(//h1)")
     everything = "\n".join(map(_words, tree.findall("body")))
     levels = _heading_levels(tree)
-    main = trafilatura.extract(tree, include_comments=False, fast=True)
+    is_too_wide = tree.xpath(f"boolean(//*[self::td or self::th][{MOST_CELLS + 1}])")
+    main = None if is_too_wide else trafilatura.extract(tree, include_comments=False, fast=True)
     return page(title, url, _with_headings(main or everything, levels), published)
 
 
@@ -97,15 +102,32 @@ def decoded(content: bytes, charset: str | None = None) -> str:
     return mostly if sound > damaged else content.decode("cp1252", "replace")
 
 
+class _Census:
+    """A parser's target that builds nothing, and so can refuse a page before it is built."""
+
+    def __init__(self) -> None:
+        self._elements = 0
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        self._elements += 1
+        if self._elements > MAX_ELEMENTS:
+            raise Problem(f"The page is over the limit of {MAX_ELEMENTS:,} elements.")
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise Problem(f"An element is over the limit of {MAX_ATTRIBUTES} attributes.")
+
+    def close(self) -> None:
+        pass
+
+
 def _parsed(markup: str) -> Any:
     from lxml import etree, html  # type: ignore[import-untyped]
 
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    content = printable(_REFERENCE.sub(_if_seen, markup)).encode()
     try:
-        tree = html.document_fromstring(
-            printable(_REFERENCE.sub(_if_seen, markup)).encode(), parser
-        )
-    except etree.ParserError:
+        etree.fromstring(content, etree.HTMLParser(encoding="utf-8", target=_Census()))
+        tree = html.document_fromstring(content, parser)
+    except (etree.ParserError, etree.XMLSyntaxError):
         return None
     # Past its limit, the parser drops the rest of the page without a word.
     if any("depth" in error.message for error in parser.error_log):
@@ -129,6 +151,7 @@ def _published(tree: Any) -> str | None:
 
 def _drop_hidden(tree: Any) -> None:
     selectors = _hiding_selectors(" ".join(tree.xpath("//style[not(@media)]/text()")))
+    hidden = set()
     for element in tree.xpath("/html/*//*"):  # A body is often hidden until its scripts have run.
         style = element.get("style", "")
         names = {f".{name}" for name in element.get("class", "").split()}
@@ -139,7 +162,19 @@ def _drop_hidden(tree: Any) -> None:
             or (_NO_SIZE.search(style) and not element.xpath(".//*[contains(@style,'font-size')]"))
             or not selectors.isdisjoint({*names, f"#{element.get('id')}"})
         ):
-            element.drop_tree()
+            hidden.add(element)
+    for parent in {element.getparent() for element in hidden}:
+        for is_hidden, run in groupby(list(parent), hidden.__contains__):
+            if is_hidden:
+                _drop_together(*run)
+
+
+def _drop_together(first: Any, *neighbours: Any) -> None:
+    """One by one, each would copy all the text that those before it left behind."""
+    first.tail = "".join(each.tail or "" for each in (first, *neighbours))
+    for each in neighbours:
+        each.getparent().remove(each)
+    first.drop_tree()
 
 
 def _hiding_selectors(sheet: str) -> set[str]:

@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 import httpx
 from prometheus_client import Counter
 
+from crosspoll_common import providers
 from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.web import Web
@@ -112,7 +113,7 @@ class Outside:
         """Whatever is there now: it is not cached."""
         async with _watched("page", reading.site_of(url), MAX_SECONDS):
             fetched = await reading.download(self.web.client(allow_private=allow_private), url)
-        CALLS.labels("page", "fetched").inc()
+        _count("page", "fetched")
         return fetched
 
     async def call(
@@ -150,6 +151,10 @@ class Outside:
         owner = None if shared else user
         return await self._cached(service, name, key, within_allowance, owner, keep, seconds)
 
+    async def is_shared(self, service: OutsideService, user: str) -> bool:
+        """Whether anyone else has named the service."""
+        return bool(await self._allowances.others(service, user))
+
     async def _cached(
         self,
         label: str,
@@ -171,7 +176,7 @@ class Outside:
             kept = await self._cache.get(
                 f"{label} {key}", encoded, owner=owner, keep=keep, seconds=seconds
             )
-        CALLS.labels(label, outcome).inc()
+        _count(label, outcome)
         value: T = json.loads(kept)
         return value
 
@@ -182,8 +187,14 @@ async def _watched(label: str, name: str, seconds: float) -> AsyncIterator[None]
         async with asyncio.timeout(seconds):
             yield
     except TimeoutError:
-        CALLS.labels(label, "timeout").inc()
+        _count(label, "timeout")
         raise Problem(f"{name} did not answer within {seconds:g} s. Try again later.") from None
     except Problem as problem:
-        CALLS.labels(label, "limited" if isinstance(problem, OverAllowance) else "failed").inc()
+        _count(label, "limited" if isinstance(problem, OverAllowance) else "failed")
         raise
+
+
+def _count(label: str, outcome: str) -> None:
+    CALLS.labels(label, outcome).inc()
+    if label != "page" and outcome != "cached":
+        providers.note("outside", label, "ok" if outcome == "fetched" else outcome)

@@ -1,7 +1,11 @@
 """How many calls a service allows, and how a day's calls are divided among people."""
 
+import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from crosspoll_common.shares import withheld
 
 _TERM = re.compile(r"([1-9]\d{0,8})\s*/\s*(second|minute|day)", re.ASCII)
 _SECONDS = {"second": 1, "minute": 60}
@@ -23,6 +27,17 @@ class Plan:
         """
         each = max(1, self.daily // (2 * max(1, people)))
         return each, max(self.daily - each * max(1, people), self.daily // 2)
+
+    def today(self, others: Sequence[int], left: float) -> tuple[int, int]:
+        """The calls that someone is sure of, and the day's total up to which they may have more.
+
+        `others` are the calls so far of everyone else with a claim, and `left` is of the day.
+        """
+        each, common = self.divided(len(others) + 1)
+        kept = math.ceil(each * withheld(left))
+        claimed = sum(min(kept, calls) for calls in others)
+        unclaimed = min(kept * len(others), self.daily - common) - claimed
+        return kept, self.daily - max(0, unclaimed)
 
 
 def parse_plan(text: str) -> Plan:

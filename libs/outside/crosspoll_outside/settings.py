@@ -1,12 +1,13 @@
 """The operator's keys, addresses and plans."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, SecretStr
+from pydantic_settings import NoDecode
 
 from crosspoll_common.addresses import base_address
+from crosspoll_common.environment import EnvironmentSettings
 from crosspoll_common.errors import Problem
 from crosspoll_events.settings import OutsideService
 from crosspoll_outside.plans import Plan, parse_plan
@@ -59,11 +60,7 @@ Allowance = Annotated[
 ]
 
 
-class OutsideSettings(BaseSettings):
-    """Each is read from the variable of its name, unless it is given."""
-
-    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True, hide_input_in_errors=True)
-
+class OutsideSettings(EnvironmentSettings):
     tavily_api_key: Key = _UNSET
     newsapi_key: Key = _UNSET
     jina_api_key: Key = _UNSET
@@ -84,15 +81,6 @@ class OutsideSettings(BaseSettings):
     crosspoll_alphavantage_allowance: Allowance = None
     crosspoll_sec_allowance: Allowance = None
     crosspoll_mirofish_allowance: Allowance = None
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        try:
-            return cls()
-        except ValidationError as error:
-            first = error.errors()[0]
-            advice = first["msg"].removeprefix("Value error, ")
-            raise Problem(f"{str(first['loc'][0]).upper()}: {advice}.") from None
 
     def address(self, service: OutsideService) -> str:
         return getattr(self, f"crosspoll_{service}_url") or ""

@@ -48,6 +48,9 @@ class Standalone:
         value: T = self._kept[service, key][1]
         return value
 
+    async def is_shared(self, service: OutsideService, user: str) -> bool:
+        return False
+
     async def _await_turn(self, service: OutsideService) -> None:
         plan = self.settings.plan(service)
         if 0 < plan.daily <= self._calls[service]:

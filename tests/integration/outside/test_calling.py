@@ -3,7 +3,8 @@
 import asyncio
 import socket
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -16,7 +17,7 @@ from redis.backoff import NoBackoff
 from crosspoll_common.errors import Problem
 from crosspoll_gateway.accounts import add_user, change_settings
 from crosspoll_gateway.doctor import examine
-from crosspoll_outside import OutsideSettings, OverAllowance
+from crosspoll_outside import OutsideSettings, OverAllowance, allowances
 from crosspoll_outside.plans import Plan
 
 
@@ -39,6 +40,18 @@ async def granted(replicas, user, times):
 async def join(resources, user, services):
     await add_user(resources, user, operator=False)
     await change_settings(resources, user, {"research.outside": services})
+
+
+@pytest.fixture
+def set_hour(monkeypatch):
+    """What is kept for others depends on it. It starts in the morning."""
+
+    def to(hour):
+        time = datetime(2026, 1, 5, hour, tzinfo=UTC)
+        monkeypatch.setattr(allowances, "clock", SimpleNamespace(now=lambda: time))
+
+    to(9)
+    return to
 
 
 @pytest.fixture
@@ -73,7 +86,7 @@ async def test_what_is_a_users_own_is_hashed_expires_and_ends_in_their_name(repl
     assert holder in await resources.redis.keys("crosspoll:*:ada")
 
 
-async def test_a_day_is_shared_with_those_who_have_yet_to_ask(replica, resources):
+async def test_a_day_is_shared_with_those_who_have_yet_to_ask(replica, resources, set_hour):
     for user in ("ada", "ben", "cy"):
         await join(resources, user, "newsapi")
     replicas = [await replica(crosspoll_newsapi_allowance="25/day") for _ in range(2)]
@@ -85,10 +98,32 @@ async def test_a_day_is_shared_with_those_who_have_yet_to_ask(replica, resources
         await ask(replicas[0], "more")
 
 
-async def test_the_only_user_of_a_service_has_all_of_it(replica, resources):
+async def test_what_the_others_leave_is_not_wasted(replica, resources, set_hour):
+    for user in ("ada", "ben", "cy"):
+        await join(resources, user, "newsapi")
+    replicas = [await replica(crosspoll_newsapi_allowance="25/day") for _ in range(2)]
+    assert [await granted(replicas, "ben", 1), await granted(replicas, "ada", 30)] == [1, 17]
+    set_hour(23)
+    assert await granted(replicas, "ada", 30) == 17 + 7  # The first are in the cache.
+    usage = await allowances.usage_today(resources.redis)
+    assert usage == {"newsapi": (25, 25, {"ada": 24, "ben": 1})}
+
+
+async def test_nobody_takes_a_whole_minute_from_the_others(replica, resources):
+    for user in ("ada", "ben", "cy"):
+        await join(resources, user, "newsapi")
+    replicas = [await replica(crosspoll_newsapi_allowance="25/minute") for _ in range(2)]
+    assert await granted(replicas, "ada", 30) == 20
+    with pytest.raises(OverAllowance, match=r"as your share allows\. Try again in \d+ s"):
+        await ask(replicas[0], "more")
+    assert [await granted(replicas, user, 30) for user in ("ben", "cy")] == [4, 1]
+
+
+@pytest.mark.parametrize("plan", ["25/day", "25/minute"])
+async def test_the_only_user_of_a_service_has_all_of_it(replica, resources, set_hour, plan):
     await join(resources, "ada", "newsapi")
     await join(resources, "ben", "tavily")
-    assert await granted([await replica(crosspoll_newsapi_allowance="25/day")], "ada", 30) == 25
+    assert await granted([await replica(crosspoll_newsapi_allowance=plan)], "ada", 30) == 25
 
 
 async def test_a_near_turn_is_waited_for_and_a_far_one_refused(replica, resources):
@@ -107,6 +142,17 @@ async def test_without_redis_a_process_keeps_to_the_plan(replica, resources, clo
         for _ in range(5):
             await ask(outside, "quote", shared=True)
         assert await granted([outside], "ada", 5) == 2
+
+
+@pytest.mark.parametrize(("plan", "shares"), [("25/day", [19, 6]), ("25/minute", [20, 4])])
+async def test_without_redis_a_process_still_shares_it_out(
+    replica, resources, closed_port, set_hour, plan, shares
+):
+    for user in ("ada", "ben"):
+        await join(resources, user, "newsapi")
+    async with Redis(host="127.0.0.1", port=closed_port, retry=Retry(NoBackoff(), 0)) as away:
+        outside = await replica(replace(resources, redis=away), crosspoll_newsapi_allowance=plan)
+        assert [await granted([outside], user, 25) for user in ("ada", "ben")] == shares
 
 
 async def test_a_slow_or_absent_service_is_named_and_holds_up_no_later_call(replica, closed_port):

@@ -2,6 +2,8 @@
 
 import nats.errors
 import pytest
+from nats.js.api import PubAck
+from nats.js.client import JetStreamContext
 from nats.js.manager import JetStreamManager
 
 from crosspoll_common.host import host, listen_on
@@ -45,6 +47,25 @@ async def test_a_reader_whose_consumer_was_given_to_a_dead_node_asks_again(world
     await world.note("a")
     time_out_once("CONSUMER.CREATE.EVENTS")
     assert [note.data.text for note in await logged(world.resources, Noted)] == ["a"]
+
+
+@pytest.mark.parametrize("is_lost", [False, True], ids=["on its way", "lost in an election"])
+async def test_a_duplicate_without_a_sequence_is_not_taken_for_stored(world, monkeypatch, is_lost):
+    publish, ids = JetStreamContext.publish, []
+
+    async def noted_but_not_stored(jetstream, *arguments, headers, **more):
+        ids.append(headers["Nats-Msg-Id"])
+        if len(ids) == 1 and not is_lost:
+            await publish(jetstream, *arguments, headers=headers, **more)
+        if len(ids) == 1 or (is_lost and ids[-1] == ids[0]):
+            return PubAck(stream="EVENTS", seq=0, duplicate=True)
+        return await publish(jetstream, *arguments, headers=headers, **more)
+
+    monkeypatch.setattr("crosspoll_common.log.UNPLACED_UNTIL_LOST", 2)
+    monkeypatch.setattr(JetStreamContext, "publish", noted_but_not_stored)
+    sequence = await world.note("a")
+    assert (await world.log.at(sequence)).event().data.text == "a"
+    assert len(await logged(world.resources, Noted)) == 1
 
 
 async def test_a_reader_on_a_replica_that_is_behind_repeats_nothing(world):

@@ -10,6 +10,7 @@ from crosspoll_cli.process import serving, url_of
 from crosspoll_common.host import listen_on
 from crosspoll_common.log import EventLog
 from crosspoll_events.cards import CardReceived, DeliveryPublished
+from crosspoll_events.frames import FrameBuilt
 from crosspoll_events.predictions import PredictionProposed
 from crosspoll_events.subjects import partition_of
 from crosspoll_gateway import accounts
@@ -24,7 +25,7 @@ async def api(resources, servers):
     config = config_for(servers.addresses, owner_token="token", lease_seconds=60)
     with listen_on("127.0.0.1", 0) as listener:
         async with (
-            serving(config, ["predictor", "safety", "router", "gateway"], listener),
+            serving(config, ["collector", "predictor", "safety", "router", "gateway"], listener),
             httpx.AsyncClient(
                 base_url=f"{url_of(listener)}/v1",
                 headers={"Authorization": "Bearer token"},
@@ -69,6 +70,14 @@ async def test_a_key_that_is_not_back_yet_is_not_proposed_again(api, resources, 
     await forget(resources, "predictor", "predictions", "owner")
     assert (await api.post("/predictions", json=PROPOSAL)).status_code == 503
     assert len(await logged(resources, PredictionProposed)) == 1
+
+
+async def test_a_source_that_is_not_back_yet_is_not_called_unknown(api, resources):
+    added = (await api.post("/push-sources", json={"name": "phone"})).json()["source"]
+    await api.post("/observations", json={"type": "activity", "action": "write"})
+    await eventually(lambda: logged(resources, FrameBuilt))
+    await forget(resources, "collector", "states", "owner")
+    assert (await api.delete(f"/sources/{added['id']}")).status_code == 503
 
 
 async def test_a_token_is_not_called_unknown_while_any_partition_is_behind(api, resources):

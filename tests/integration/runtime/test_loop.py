@@ -1,11 +1,14 @@
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
+
+import pytest
 
 from crosspoll_common import clock
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Outgoing
 from crosspoll_events.envelope import Cause, new_input
-from tests.support.diary.rules import DiaryWoke, Echoed, ErrandRun, Noted
+from tests.support.diary.rules import RULES, DiaryWoke, Echoed, ErrandRun, Noted
 from tests.support.servers import eventually, logged
 
 
@@ -52,12 +55,48 @@ async def test_a_loop_that_falls_far_behind_loses_nothing_in_catching_up(world, 
     async with world.running() as runner:
         await world.note("first", echoes=0)
         await world.until("first")
-        async with runner._loop.busy:
+        async with runner._loop.between_batches():
             for text in texts[:60]:
                 await world.note(text, echoes=0)
         for text in texts[60:]:
             await world.note(text, echoes=0)
         assert await world.until(texts[-1]) == ["first", *texts]
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_a_batch_is_decided_while_the_last_goes_out_and_committed_only_after(
+    world, monkeypatch, fails
+):
+    send, released, decided = EventLog.send, asyncio.Event(), []
+
+    async def held(log, outgoing, *more):
+        if outgoing.subject.endswith(Echoed.name) and not released.is_set():
+            await released.wait()
+            if fails:
+                raise ConnectionError
+        return await send(log, outgoing, *more)
+
+    def decide(state, event, now):
+        decided.append(event.data.text)
+        return RULES.decide(state, event, now)
+
+    async def errand(user, job):
+        return ErrandRun(text=" ".join(await world.lines()))
+
+    monkeypatch.setattr(EventLog, "send", held)
+    world.errand = errand
+    async with world.running(rules=replace(RULES, decide=decide)):
+        await world.note("a")
+        await world.until("echo a")
+        await world.note("b", errand=True)
+        await eventually(lambda: "b" in decided)
+        await asyncio.sleep(0.1)  # For a commit that must not come.
+        meanwhile = await world.lines(), list(world.errands_started)
+        released.set()
+        assert meanwhile == (["a", "echo a"], [])
+        assert await world.until_echoed("b") == ["a", "b"]
+        [result, *_] = await eventually(lambda: logged(world.resources, ErrandRun))
+        assert result.data.text == "a echo a b echo b"
 
 
 async def test_an_event_that_is_in_the_log_twice_counts_once(world):

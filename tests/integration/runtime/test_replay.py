@@ -40,6 +40,14 @@ async def test_verify_finds_damage_and_a_rebuild_mends_it_without_effects(world,
     assert world.errands_started == ["a"]
 
 
+async def test_verify_accepts_a_state_stored_before_a_field_was_added(world):
+    async with world.running():
+        await world.note("a")
+        await world.until("echo a")
+        await world.postgres.execute("UPDATE diary.states SET state = state::jsonb - 'alarms'")
+        assert (await world.verify())["equal"]
+
+
 async def test_verify_and_rebuild_hold_while_events_keep_coming(world):
     texts = [str(n) for n in range(300)]
 
