@@ -13,6 +13,7 @@ from crosspoll_cli.commands.browser import sign_in_link
 from tests.browser.driving import PATIENCE_MS, Visitor
 from tests.e2e.conftest import ANY_HOUR
 from tests.support.ntfy import NtfyServer
+from tests.support.openid import OpenIdProvider
 from tests.support.stack import Stack
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
@@ -35,9 +36,16 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
-def stack(tmp_path_factory):
+def provider(tmp_path_factory):
+    """The test that needs it starts it."""
+    return OpenIdProvider(tmp_path_factory.mktemp("openid"))
+
+
+@pytest.fixture(scope="package")
+def stack(tmp_path_factory, provider):
     folder = tmp_path_factory.mktemp("browser")
-    with NtfyServer(folder) as ntfy, Stack(folder / "data", **ANY_HOUR, **ntfy.env) as running:
+    env = ANY_HOUR | provider.env | {"CROSSPOLL_OIDC_USERS": "groups=staff"}
+    with NtfyServer(folder) as ntfy, Stack(folder / "data", **env, **ntfy.env) as running:
         yield running
 
 

@@ -79,6 +79,14 @@ def test_a_sources_text_stays_text_and_only_a_web_address_is_a_link(visitor):
     text.evaluate("text => text.style.width = '3.5rem'")
     assert text.bounding_box()["height"] == height  # The marker stays on its word's line.
 
+    dated = answer.model_dump(mode="json")
+    dated["sources"][0]["publishedAt"] = "2026-03-09T00:00:00Z"
+    visitor.page.evaluate(
+        "import('./lib/person.js').then(({ person }) => { person.timezone = 'America/New_York' })"
+    )
+    visitor.page.evaluate(draw, dated)
+    expect(main).to_contain_text("Mar 9, 2026")  # A date with no time does not slip back a day.
+
     for layout, role, cells in (
         ("- One [1]\n- Two [2]", "listitem", ["One1", "Two2"]),
         ("| Finding | Source |\n|---|---|\n| a \\| b | [2] |", "cell", ["a | b", "2"]),

@@ -31,7 +31,10 @@ def test_a_card_arrives_live_explains_itself_and_leaves_when_answered_elsewhere(
     press(card, "Why?")
     expect(visitor.sheet).to_contain_text("The safety rails")
     expect(visitor.sheet).to_contain_text("Sent to the web app")
-    press(visitor.sheet, "Close")
+    visitor.sheet.get_by_role("link", name="Trace its events").click()
+    expect(visitor.row("This event").last).to_contain_text("Card approved")
+    visitor.go_to("Today")
+    expect(card).to_be_visible()
 
     client.answer(card_id, "accept")
     expect(card).to_be_hidden()

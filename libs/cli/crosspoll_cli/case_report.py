@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, tzinfo
+from datetime import date, tzinfo
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -14,7 +14,7 @@ from crosspoll_client.fields import plain
 from crosspoll_client.simulations import Simulation
 from crosspoll_events.answers import CitedAnswer, CitedSource, Plan
 from crosspoll_events.cases import CaseRouted, EvidenceGathered, EvidenceVerified, PlanMade
-from crosspoll_events.evidence import Evidence
+from crosspoll_events.evidence import Evidence, day_published
 from crosspoll_events.packs import Flag
 from crosspoll_events.spending import dollars
 
@@ -140,7 +140,7 @@ def _numbered(
 ) -> Blocks:
     grid = _grid()
     for number, (source, quote) in enumerate(quoted, 1):
-        day = _day(source.published_at, zone) if source.published_at else ""
+        day = _day(day_published(source.published_at, zone)) if source.published_at else ""
         about = (source.title, day, source.url)
         origin = Text(one_line(" · ".join(filter(None, about))), "dim")
         grid.add_row(Text(f"[{number}]", "cyan"), Group(Text(f"“{one_line(quote)}”"), origin))
@@ -163,8 +163,8 @@ def _grid() -> Table:
     return grid
 
 
-def _day(instant: datetime, zone: tzinfo) -> str:
-    return f"{instant.astimezone(zone):%d %b %Y}".lstrip("0")
+def _day(day: date) -> str:
+    return f"{day:%d %b %Y}".lstrip("0")
 
 
 def _footer(case: Case, zone: tzinfo) -> str:
@@ -172,7 +172,7 @@ def _footer(case: Case, zone: tzinfo) -> str:
     facts = (
         f"Case {case.id[:SHORT_ID]}",
         when(case.time, zone),
-        inquiry.as_of and f"as of {_day(inquiry.as_of, zone)}",
+        inquiry.as_of and f"as of {_day(inquiry.as_of.astimezone(zone))}",
         inquiry.private and "private",
         route and f"{route.execution_mode} mode, {route.domain_pack} pack",
         answer and answer.model,

@@ -40,10 +40,11 @@ def _whole_lines(file: BufferedIOBase) -> Iterator[bytes]:
             )
         held = narrow(held)
     while True:
+        if len(held) > MOST_LINE_BYTES and held.find(b"\n", 0, MOST_LINE_BYTES + 1) < 0:
+            raise Problem(f"A line is over {MOST_LINE_BYTES // 2**20} MB. Put one object on each.")
         if end := held.rfind(b"\n") + 1:
             yield held[:end]
-        if len(held := held[end:]) > MOST_LINE_BYTES:
-            raise Problem(f"A line is over {MOST_LINE_BYTES // 2**20} MB. Put one object on each.")
+        held = held[end:]
         if not (more := file.read1(CHUNK_BYTES)):
             break
         held += more

@@ -29,6 +29,7 @@ from crosspoll_client.models import (
     UserSettings,
 )
 from crosspoll_client.observations import History, Imported, Observation
+from crosspoll_client.operating import OperatingApi
 from crosspoll_client.people import PeopleApi
 from crosspoll_client.prompts import PromptsApi
 from crosspoll_client.refinement import RefinementApi
@@ -53,6 +54,7 @@ class Client(
     KnowledgeApi,
     LearningApi,
     MarketsApi,
+    OperatingApi,
     PeopleApi,
     PromptsApi,
     RefinementApi,

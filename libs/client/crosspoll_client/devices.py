@@ -22,6 +22,7 @@ class KnownDevice(Model):
     name: str
     channel: str | None
     added_at: AwareDatetime
+    expires_at: AwareDatetime | None = None
 
 
 class DeviceCredentials(Model):
@@ -40,6 +41,8 @@ class DeviceCredentials(Model):
     """As secret as the token: whoever knows it can send the device a false card."""
     notice: str | None = None
     """Why the device has HTTP alone, if it does."""
+    expires_at: AwareDatetime | None = None
+    """Only if it was added by way of a token that expires."""
 
 
 class DevicesApi(Transport):

@@ -140,6 +140,8 @@ class NewUser(Request):
 class Credentials(Model):
     user: str
     token: str
+    expires_at: AwareDatetime | None = None
+    """Never later than the token that asked for it, so it may be sooner than was asked."""
 
 
 class Identity(Model):
@@ -176,6 +178,8 @@ class PushSource(Model):
     source: Source
     token: str
     """It can push to this source, and do nothing else. It is shown this once."""
+    expires_at: AwareDatetime | None = None
+    """When the token that asked for it does."""
 
 
 class Mute(Model):

@@ -26,7 +26,7 @@ class NewToken(Request):
     scope: Literal["all", "plugin"] = "all"
     """`plugin` may propose cards and use the hooks under its name, and do nothing else."""
     days: Annotated[int, Field(ge=1, le=3_650)] | None = None
-    """Until it expires. Without this, it works until it is revoked."""
+    """Until it expires. It never outlives the token that asks for it."""
 
 
 class Token(Model):
@@ -74,6 +74,10 @@ class PeopleApi(Transport):
 
     def enable_user(self, user: str) -> None:
         self.call("POST", f"{_path(user)}/enable")
+
+    def unlink_user(self, user: str) -> None:
+        """Part them from their identity at the OpenID provider."""
+        self.call("DELETE", f"{_path(user)}/identity")
 
     def tokens(self, user: str | None = None) -> list[Token]:
         return [Token.model_validate(token) for token in self.call("GET", f"{_path(user)}/tokens")]

@@ -21,6 +21,32 @@ class SignIn(Request):
     """A link's code, or a token that may do everything."""
 
 
+class SignInOptions(Model):
+    provider: str | None = None
+    """The name of the team's OpenID provider, if the operator has set one up."""
+
+
+class ProviderSignIn(Request):
+    afresh: bool = False
+    """Have the provider ask who it is, even if it knows this browser."""
+
+
+class ProviderVisit(Model):
+    url: str
+    """Where the browser goes next."""
+
+
+class ProviderAnswer(Request):
+    query: Annotated[str, Field(max_length=16_000)]
+    """That with which the provider sent the browser back."""
+
+
+class LinkedIdentity(Model):
+    provider: str | None = None
+    linked_at: AwareDatetime | None = None
+    """None until the caller can sign in through that provider."""
+
+
 class QrText(Request):
     text: Annotated[str, Field(max_length=2_000, pattern=r"^[ -~]+$")]
 

@@ -6,6 +6,7 @@ import hmac
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from redis import RedisError
 from crosspoll_common.checkpoints import read_checkpoints
 from crosspoll_common.resources import Resources
 from crosspoll_events.accounts import TokenIssued
+from crosspoll_events.envelope import Event
 from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.accounts import OWNER
 from crosspoll_gateway.inbox import taken_in
@@ -23,9 +25,12 @@ from crosspoll_gateway.tokens import hash_of
 
 CSRF_HEADER = "X-Crosspoll"
 CATCHES_UP_WITHIN_SECONDS = 2
+RENEWABLE = "renewable"
+"""Among a session's details: what began it does not expire, and so could begin another."""
 
 _bearer = HTTPBearer(auto_error=False)
 
+_PERIODS = {60: "a minute", 3_600: "an hour", 86_400: "a day"}
 _COUNT_REQUEST = """
     local count = redis.call('INCR', KEYS[1])
     if count == 1 then redis.call('EXPIRE', KEYS[1], ARGV[1]) end
@@ -43,6 +48,12 @@ class Caller:
     token_hash: str = ""
     """Empty for the owner's configured token, which cannot be revoked."""
     details: Mapping[str, str] = field(default_factory=dict)
+    expires_at: datetime | None = None
+
+    @property
+    def access_ends_at(self) -> datetime | None:
+        """None if they can come back for good, though this one session will end."""
+        return None if RENEWABLE in self.details else self.expires_at
 
 
 async def _caller(
@@ -101,11 +112,15 @@ def session_cookie(resources: Resources) -> str:
     return f"crosspoll-{resources.log.identity[:8]}"
 
 
-def _session(request: Request) -> str:
+def is_from_our_page(request: Request) -> bool:
     """Another site can make a browser send the cookie, but not this header: we allow no CORS."""
+    is_same_origin = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    return is_same_origin and CSRF_HEADER in request.headers
+
+
+def _session(request: Request) -> str:
     token = request.cookies.get(session_cookie(request.app.state.resources), "")
-    is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
-    if token and not (is_ours and CSRF_HEADER in request.headers):
+    if token and not is_from_our_page(request):
         raise HTTPException(403, f"With a cookie, send the header {CSRF_HEADER} from our own page.")
     return token
 
@@ -116,7 +131,7 @@ async def holder_of(token: str, resources: Resources) -> Caller | None:
         return Caller(OWNER, True, resources)
     if caller := await _look_up(token, resources):
         return caller
-    await _refuse_to_judge_while_rebuilding(resources)
+    await refuse_to_judge_while_rebuilding(resources, TokenIssued)
     return await _look_up(token, resources)  # A rebuild may have ended since the first look.
 
 
@@ -133,13 +148,14 @@ async def _look_up(token: str, resources: Resources) -> Caller | None:
             row["holder"],
             row["id"],
             row["details"],
+            row["expires_at"],
         )
     return None
 
 
-async def _refuse_to_judge_while_rebuilding(resources: Resources) -> None:
+async def refuse_to_judge_while_rebuilding(resources: Resources, kind: type[Event]) -> None:
     """A device that is told its token is unknown gives up, so say so only when it is sure."""
-    log, issued = resources.log, partial(event_filter, type_name=TokenIssued.name)
+    log, issued = resources.log, partial(event_filter, type_name=kind.name)
     last = await log.last(issued())
     # The token could be in any partition, and each replica rebuilds its own.
     for number, checkpoint in (await read_checkpoints(resources.postgres, "gateway")).items():
@@ -162,7 +178,7 @@ async def limit_rate(resources: Resources, what: str, most: int, seconds: int = 
         key = f"crosspoll:{resources.log.identity}:{what}"
         count = await resources.redis.eval(_COUNT_REQUEST, 1, key, str(seconds))
     if count > most:
-        period = "a minute" if seconds == 60 else f"{seconds // 60} minutes"
+        period = _PERIODS.get(seconds, f"{seconds} seconds")
         message = f"That is over {most} requests in {period}. Wait, then try again."
         raise HTTPException(429, message, {"Retry-After": str(seconds)})
 

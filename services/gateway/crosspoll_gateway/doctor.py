@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 
+from fastapi import HTTPException
+
 from crosspoll_client.operating import Finding
 from crosspoll_common import clock
 from crosspoll_common.batch import MAX_EVENT_BYTES
@@ -15,7 +17,7 @@ from crosspoll_common.resources import Resources
 from crosspoll_common.tombstone_file import read_tombstones
 from crosspoll_events.predictions import RuleFailed
 from crosspoll_events.subjects import event_filter
-from crosspoll_gateway import erasure, retention
+from crosspoll_gateway import erasure, oidc, retention
 from crosspoll_gateway.status import started_services, status
 from crosspoll_outside.people import People
 from crosspoll_outside.readiness import lacking
@@ -104,7 +106,7 @@ async def _services(resources: Resources) -> AsyncIterator[Finding]:
         if service.lag_seconds > LAG_SECONDS_THAT_HURT:
             troubles.append(f"It is {service.lag_seconds:.0f} s behind. See its log; add replicas.")
         if service.parked_users:
-            troubles.append(f"{service.parked_users} users are parked: `crosspoll parked list`.")
+            troubles.append(f"Users parked: {service.parked_users}. See `crosspoll parked list`.")
         well = f"its checkpoint matches the log; {service.lag_events} events wait"
         yield _finding(service.name, not troubles, well, " ".join(troubles))
 
@@ -143,6 +145,20 @@ async def _outside(resources: Resources) -> AsyncIterator[Finding]:
                 f"service has {variable}. Set it, and restart.",
                 "warning",
             )
+
+
+async def _sign_in(resources: Resources) -> AsyncIterator[Finding]:
+    if not (sign_in := oidc.configured(resources)):
+        return
+    address = resources.config.public_url.rstrip("/")
+    try:
+        await sign_in.provider.check((address or "http://localhost") + oidc.CALLBACK)
+    except HTTPException as failure:
+        yield Finding(check="sign-in", level="failure", detail=failure.detail)
+    else:
+        back = address + oidc.CALLBACK
+        detail = f"{sign_in.terms.name} knows this client. It must allow the redirect to {back}"
+        yield Finding(check="sign-in", level="ok", detail=detail)
 
 
 async def _rules(resources: Resources) -> AsyncIterator[Finding]:
@@ -191,6 +207,7 @@ _EXAMINATIONS = {
     "services": _services,
     "sources": _sources,
     "outside": _outside,
+    "sign-in": _sign_in,
     "rules": _rules,
     "retention": _retention,
     "erasure": _erasures,

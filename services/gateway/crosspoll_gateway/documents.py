@@ -12,6 +12,7 @@ from crosspoll_client.knowledge import READ_PATIENCE_SECONDS, AddedDocument
 from crosspoll_client.models import MAX_UPLOAD_BYTES
 from crosspoll_common.documents import digest_of
 from crosspoll_common.errors import Problem
+from crosspoll_events.envelope import Envelope
 from crosspoll_events.knowledge import (
     ORIGINALS,
     DocumentFoundUnchanged,
@@ -20,10 +21,9 @@ from crosspoll_events.knowledge import (
     DocumentRefused,
     DocumentRemoved,
 )
-from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.access import Caller
-from crosspoll_gateway.http import take_unless_closing
 from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.results import first_result
 
 MOST_PASSAGES = 500_000
 
@@ -97,11 +97,12 @@ async def add(
     if content is not None:
         await resources.documents.put(user, ORIGINALS + offer.edition, content)
     result = await _read_now(caller, offer)
+    after = await held(caller, document_id)  # At once: a rebuild that began later would hide it.
     if content is not None:
         await resources.documents.delete(user, ORIGINALS + offer.edition, offer.digest)
     if isinstance(result, DocumentRefused):
         raise Problem(result.problem)
-    if not (after := await held(caller, document_id)):
+    if not after:
         raise HTTPException(409, "It was removed while it was being added. Add it again.")
     changed = "updated" if before else "added"
     outcome = changed if isinstance(result, DocumentIndexed) else "unchanged"
@@ -164,13 +165,13 @@ async def is_running(caller: Caller) -> bool:
 async def _result(caller: Caller, offer: DocumentOffered, offered_at: int) -> tuple[int, Result]:
     """Of this offer, or of a later one that took its place."""
     kinds = (DocumentOffered, DocumentIndexed, DocumentFoundUnchanged, DocumentRefused)
-    filters = [event_filter(user=caller.user, type_name=kind.name) for kind in kinds]
     edition = offer.edition
-    async with caller.resources.log.follow(filters, offered_at) as reader:
-        while True:
-            for record in await take_unless_closing(reader, caller.resources):
-                data = record.event().data
-                if isinstance(data, DocumentOffered) and data.document_id == offer.document_id:
-                    edition = data.edition
-                elif isinstance(data, Result) and data.edition == edition:
-                    return record.sequence, data
+
+    def pick(event: Envelope) -> Result | None:
+        nonlocal edition
+        data = event.data
+        if isinstance(data, DocumentOffered) and data.document_id == offer.document_id:
+            edition = data.edition
+        return data if isinstance(data, Result) and data.edition == edition else None
+
+    return await first_result(caller, kinds, offered_at, pick)

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+import asyncpg
 import structlog
 
 from crosspoll_client.people import Erasure
@@ -18,6 +19,8 @@ from crosspoll_common.service import SERVICES
 from crosspoll_common.tombstone_file import keep_tombstones, parse_tombstone, read_tombstones
 from crosspoll_common.tombstones import TOMBSTONES
 from crosspoll_events.accounts import UserErased
+from crosspoll_events.simulations import MiroFishAbandoned
+from crosspoll_events.subjects import SYSTEM_USER
 from crosspoll_gateway import accounts, retention
 from crosspoll_gateway.inbox import submit
 
@@ -28,12 +31,14 @@ PATIENCE_SECONDS = 15
 WAIT_FOR_SERVICES = timedelta(seconds=5)
 LONGEST_PAUSE_SECONDS = 5
 SWEEP_AGAIN_SECONDS = 3_600
+RELEASED_WITHIN = timedelta(minutes=10)
 
 
 async def erase(resources: Resources, user: str) -> Erasure:
     """Waits a while for the end, which comes whether or not anyone waits."""
     log = resources.log
     if not (tombstone := await log.tombstones.of(user)):
+        await _abandon_simulations(resources, user)
         erased = UserErased(account_id=await accounts.account_id(resources, user))
         tombstone = await log.at(await submit(resources, user, erased))
         assert tombstone
@@ -43,6 +48,21 @@ async def erase(resources: Resources, user: str) -> Erasure:
             break
         await asyncio.sleep(0.1)
     return erasure
+
+
+async def _abandon_simulations(resources: Resources, user: str) -> None:
+    """Before the tombstone, after which nothing says which of MiroFish's runs were theirs.
+
+    One that was stopped or has failed may not have been let go of yet.
+    """
+    query = """
+        SELECT progress #>> '{ids,simulationId}' FROM analyst.simulations_v1
+        WHERE user_id = $1 AND progress #>> '{ids,simulationId}' <> ''
+          AND (ended_at IS NULL OR ended_at > $2)
+    """
+    with suppress(asyncpg.UndefinedTableError):  # The analyst has never run against this database.
+        for [run] in await resources.postgres.fetch(query, user, clock.now() - RELEASED_WITHIN):
+            await submit(resources, SYSTEM_USER, MiroFishAbandoned(mirofish_id=run))
 
 
 async def erasures(resources: Resources) -> list[Erasure]:

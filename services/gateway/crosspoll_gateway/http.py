@@ -8,9 +8,11 @@ from typing import TypeVar
 
 import asyncpg
 import nats.errors
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.exceptions import HTTPException as AnyHttpException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crosspoll_client.models import MAX_UPLOAD_BYTES
@@ -55,7 +57,8 @@ class BodyLimit:
                 received += len(message.get("body", b""))
                 if received <= most:
                     return message
-            raise HTTPException(413, f"The body is over the limit of {most // 1024:,} KB.")
+            size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 1024} KB"
+            raise HTTPException(413, f"The body is over the limit of {size}.")
 
         await self._app(scope, receive_within_limit, send)
 
@@ -67,6 +70,7 @@ def explain_errors(app: FastAPI) -> None:
 
     for kind in (RequestValidationError, *_MISTAKES, *_OUTAGES):
         app.add_exception_handler(kind, respond)
+    app.add_exception_handler(400, _bad_request)
 
 
 class JsonLines(StreamingResponse):
@@ -88,6 +92,11 @@ class JsonLines(StreamingResponse):
             yield json.dumps({"status": status, "detail": detail}).encode() + b"\n"
 
 
+def own_address(request: Request) -> str:
+    resources: Resources = request.app.state.resources
+    return (resources.config.public_url or str(request.base_url)).rstrip("/")
+
+
 async def take_unless_closing(reader: Reader[T], resources: Resources) -> list[T]:
     taking = asyncio.create_task(reader.take())
     closing = asyncio.create_task(resources.closing.wait())
@@ -99,6 +108,14 @@ async def take_unless_closing(reader: Reader[T], resources: Resources) -> list[T
     finally:
         taking.cancel()
         closing.cancel()
+
+
+async def _bad_request(request: Request, error: Exception) -> Response:
+    """FastAPI says only that it could not parse the body."""
+    assert isinstance(error, AnyHttpException)
+    if isinstance(error.__cause__, RecursionError):
+        error.detail = "The body is nested too deeply."
+    return await http_exception_handler(request, error)
 
 
 def _refusal(error: Exception) -> tuple[int, str]:

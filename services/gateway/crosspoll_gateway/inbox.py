@@ -27,7 +27,11 @@ async def submit(resources: Resources, user: str, data: Event, after: Origin | N
 
 async def tell(resources: Resources, service: str, user: str, data: Event) -> None:
     """Log it, and return once the service's views show it."""
-    if not await taken_in(resources, service, user, await submit(resources, user, data)):
+    await until_shown(resources, service, user, await submit(resources, user, data))
+
+
+async def until_shown(resources: Resources, service: str, user: str, sequence: int) -> None:
+    if not await taken_in(resources, service, user, sequence):
         message = f"It is noted, but the {service} service has not got to it yet. Is it running?"
         raise HTTPException(504, message)
 

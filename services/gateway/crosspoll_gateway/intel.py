@@ -1,20 +1,23 @@
 """Telling the preferences service things, and reading what it has learned."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from fastapi import HTTPException
 
 from crosspoll_client.intel_models import Autonomy, Guidance, HookReport, Memory
-from crosspoll_events.envelope import Event
+from crosspoll_events.envelope import Event, UnreadableEvent
 from crosspoll_events.preferences import (
     ANY,
     OWN,
+    CorrectionsDropped,
     Hook,
     HooksReported,
     Preference,
     PreferenceLearned,
+    PreferencesReset,
 )
 from crosspoll_events.subjects import event_filter
 from crosspoll_events.tastes import comes_up, tastes_for
@@ -23,11 +26,39 @@ from crosspoll_gateway.access import Caller
 from crosspoll_gateway.inbox import rebuilt, taken_in
 
 SERVICE = "preferences"
+REPORTS_AN_EVENT = 50
 
 
 async def tell(caller: Caller, data: Event) -> None:
     """It returns once the views show the result."""
     await inbox.tell(caller.resources, SERVICE, caller.user, data)
+
+
+async def reset(caller: Caller, plugin: str) -> None:
+    """Of one plugin, or with none, of all. What was corrected then leaves the log too."""
+    reports = [
+        report
+        async for report in _reports(caller)
+        if any((h.original or h.edited) and plugin in (h.plugin, "") for h in report.hooks)
+    ]
+    told: list[Event] = [PreferencesReset(plugin=plugin)]
+    for start in range(0, len(reports) or 1, REPORTS_AN_EVENT):  # A prompt may quote a card's edit.
+        some = reports[start : start + REPORTS_AN_EVENT]
+        hook_ids = tuple(hook.id for report in some for hook in report.hooks)
+        told.append(CorrectionsDropped(reports=tuple(r.part_of for r in some), hook_ids=hook_ids))
+    for data in told[:-1]:
+        await inbox.submit(caller.resources, caller.user, data)
+    await tell(caller, told[-1])
+
+
+async def _reports(caller: Caller) -> AsyncIterator[HooksReported]:
+    log = caller.resources.log
+    subject = event_filter(user=caller.user, type_name=HooksReported.name)
+    async for records in log.read([subject], 0, await log.last_sequence()):
+        for record in records:
+            with suppress(UnreadableEvent):
+                if isinstance(report := record.event().data, HooksReported):
+                    yield report
 
 
 async def rows(caller: Caller, query: str, *values: object) -> list[dict[str, Any]]:

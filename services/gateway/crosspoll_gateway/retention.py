@@ -38,6 +38,9 @@ RUN_EVERY = timedelta(days=1)
 LONGEST_STRIDE = timedelta(days=7)
 LOOK_EVERY_SECONDS = 3_600
 SNAPSHOT_PATIENCE_SECONDS = 15
+USERS_READ_APART = 32
+"""For so few, it is cheaper to look for each one's snapshots than to read everyone's."""
+FIRST_RETRY_SECONDS = 300
 # Events are nearly in order of time. A few from a wrong clock must not end the search.
 YOUNG_EVENTS_THAT_END_A_SEARCH = 5_000
 
@@ -45,21 +48,41 @@ Cutoffs = dict[str, datetime]
 
 
 async def run_daily(resources: Resources) -> None:
-    pause = 1
+    pause, completed = 1, ""
     while True:
         await asyncio.sleep(pause)
         try:
             last = await last_run(resources.log)
             now = clock.now()
             await resources.deliveries.expire(now)
-            if last is None:
-                await expire(resources, now)
-            elif abs(now - last.time) >= RUN_EVERY:
-                await expire(resources, min(now, last.data.as_of + LONGEST_STRIDE))
+            if last is None or abs(now - last.time) >= RUN_EVERY:
+                as_of = min(now, last.data.as_of + LONGEST_STRIDE) if last else now
+                await expire(resources, as_of)
+                last = await last_run(resources.log)
+            if last and last.data.users_postponed and last.id != completed:
+                await _complete(resources, last)
+                completed = last.id
             pause = LOOK_EVERY_SECONDS
         except Exception as error:  # Another replica is at it, or a server is down.
             logger.info("retention put off", why=describe(error))
             pause = min(pause * 4, LOOK_EVERY_SECONDS)
+
+
+async def _complete(resources: Resources, run: Envelope[RetentionApplied]) -> None:
+    """Tries those whom it postponed again, ever less often, until the next run is due.
+
+    It counts from the same instant and logs no run, so it neither strides on nor puts that off.
+    """
+    due_at = run.time + timedelta(seconds=FIRST_RETRY_SECONDS)
+    while abs((now := clock.now()) - run.time) < RUN_EVERY:
+        if now < due_at:
+            await asyncio.sleep(min((due_at - now).total_seconds(), LOOK_EVERY_SECONDS))
+            await resources.deliveries.expire(clock.now())
+            continue
+        async with exclusively(resources.postgres, LOCK):
+            if not (await _apply(resources, run.data.as_of)).users_postponed:
+                return
+        due_at = now + (now - run.time)
 
 
 async def last_run(log: EventLog) -> Envelope[RetentionApplied] | None:
@@ -68,22 +91,31 @@ async def last_run(log: EventLog) -> Envelope[RetentionApplied] | None:
 
 
 async def expire(resources: Resources, as_of: datetime) -> Expiry:
-    log = resources.log
     async with exclusively(resources.postgres, LOCK):
-        cutoffs = await _cutoffs(resources, as_of)
-        expired = await _find_expired(log, cutoffs)
-        events = uploads = 0
-        asked = {
-            user: await submit(resources, user, HistoryExpired(before=cutoffs[user]))
-            for user in expired
-        }
-        saved, superseded = await await_snapshots(log, asked)
-        for user in saved:
-            events += await _delete(log, [*expired[user], *superseded[user]])
-            uploads += await sweep_uploads(resources, user, asked[user])
-        await sweep_batches_and_adapters(resources, cutoffs)
-        postponed = tuple(user for user in asked if user not in saved)
-        await submit(resources, SYSTEM_USER, RetentionApplied(as_of=as_of, events_deleted=events))
+        expiry = await _apply(resources, as_of)
+        applied = RetentionApplied(
+            as_of=as_of,
+            events_deleted=expiry.events_deleted,
+            users_postponed=len(expiry.users_postponed),
+        )
+        await submit(resources, SYSTEM_USER, applied)
+    return expiry
+
+
+async def _apply(resources: Resources, as_of: datetime) -> Expiry:
+    log, cutoffs = resources.log, await _cutoffs(resources, as_of)
+    expired = await _find_expired(log, cutoffs)
+    events = uploads = 0
+    asked = {
+        user: await submit(resources, user, HistoryExpired(before=cutoffs[user]))
+        for user in expired
+    }
+    saved, superseded = await await_snapshots(log, asked)
+    for user in saved:
+        events += await _delete(log, [*expired[user], *superseded[user]])
+        uploads += await sweep_uploads(resources, user, asked[user])
+    await sweep_batches_and_adapters(resources, cutoffs)
+    postponed = tuple(user for user in asked if user not in saved)
     logger.info("retention applied", events=events, uploads=uploads, postponed=len(postponed))
     return Expiry(events_deleted=events, uploads_deleted=uploads, users_postponed=postponed)
 
@@ -123,7 +155,15 @@ async def await_snapshots(
     """The users whose state every service has saved anew, and each user's older snapshots."""
     missing = {user: set(SERVICES) for user in asked}
     superseded: dict[str, list[int]] = defaultdict(list)
-    async with log.follow([event_filter(type_name=StateSaved.name)], 0) as reader:
+    if not asked:
+        return [], superseded
+    first = min(asked.values())
+    for user in asked if len(asked) <= USERS_READ_APART else [None]:
+        subject = event_filter(user=user, type_name=StateSaved.name)
+        async for records in log.read([subject], 0, first):
+            for record in records:
+                superseded[record.user].append(record.sequence)
+    async with log.follow([event_filter(type_name=StateSaved.name)], first) as reader:
         with suppress(TimeoutError):
             async with asyncio.timeout(SNAPSHOT_PATIENCE_SECONDS) as patience:
                 while any(missing.values()):

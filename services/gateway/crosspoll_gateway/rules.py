@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from crosspoll_common.projection import Change, Table
 from crosspoll_common.rules import Rules, State
 from crosspoll_events.accounts import (
+    IdentityLinked,
+    IdentityUnlinked,
+    RoleChanged,
     TokenIssued,
     TokenRevoked,
     UserAdded,
@@ -18,6 +21,7 @@ USERS = Table("users", ("operator", "disabled_at"), Retention.FOREVER)
 TOKENS = Table(
     "tokens", ("scope", "holder", "expires_at", "details", "revoked_at"), Retention.FOREVER
 )
+IDENTITIES = Table("identities", ("issuer", "subject"), Retention.FOREVER)
 
 
 class GatewayState(State):
@@ -32,6 +36,12 @@ def project(event: Envelope) -> Iterator[Change]:
             yield USERS.patch(event.user, disabled_at=event.time)
         case UserEnabled():
             yield USERS.patch(event.user, disabled_at=None)
+        case RoleChanged():
+            yield USERS.patch(event.user, operator=data.operator)
+        case IdentityLinked():
+            yield IDENTITIES.put(event.user, issuer=data.issuer, subject=data.subject)
+        case IdentityUnlinked():
+            yield IDENTITIES.delete(event.user)
         case TokenIssued():
             yield TOKENS.put(
                 data.token_hash,
@@ -48,8 +58,12 @@ def project(event: Envelope) -> Iterator[Change]:
 RULES = Rules(
     name="gateway",
     state=GatewayState,
-    consumes={TokenIssued, TokenRevoked, UserAdded, UserDisabled, UserEnabled, *folders.CONSUMES},
+    consumes={
+        *(UserAdded, UserDisabled, UserEnabled, RoleChanged),
+        *(TokenIssued, TokenRevoked, IdentityLinked, IdentityUnlinked),
+        *folders.CONSUMES,
+    },
     evolve=lambda state, event: None,
-    tables=(USERS, TOKENS, folders.WATCHES, folders.LEFT_OUT),
+    tables=(USERS, TOKENS, IDENTITIES, folders.WATCHES, folders.LEFT_OUT),
     project=project,
 )

@@ -1,6 +1,5 @@
 """One person's simulations, from the analyst's views. Anyone else's do not exist."""
 
-import re
 from typing import Any
 
 from fastapi import HTTPException
@@ -15,10 +14,10 @@ from crosspoll_events.simulations import (
 from crosspoll_gateway.access import Caller
 from crosspoll_gateway.cases.reading import SERVICE
 from crosspoll_gateway.inbox import rebuilt
+from crosspoll_gateway.short_ids import start_in, the_one
 
 MOST_LISTED = 200
 
-_ID_OR_ITS_START = re.compile(r"[0-9a-f-]{4,36}")
 _COLUMNS = "id, case_id, time, question, status, progress, problem, ended_at"
 _ACTIVITIES: dict[SimulationStep, str] = {
     "choose": "Starting",
@@ -45,14 +44,10 @@ async def listed(caller: Caller, case_id: str = "") -> list[Simulation]:
 
 async def named(caller: Caller, typed: str) -> Simulation:
     """By its id, or the start of it."""
-    start = typed.strip().lower()
-    is_id = _ID_OR_ITS_START.fullmatch(start)
-    found = await _where(caller, "starts_with(id, $2) LIMIT 2", start) if is_id else []
-    if not found:
-        raise HTTPException(404, "There is no such simulation. See `crosspoll simulation list`.")
-    if len(found) > 1:
-        raise HTTPException(409, "Several simulations start like that. Give more of the id.")
-    return found[0]
+    start = start_in(typed)
+    found = await _where(caller, "starts_with(id, $2) LIMIT 2", start) if start else []
+    if_none = "There is no such simulation. See `crosspoll simulation list`."
+    return the_one(found, "simulations", if_none)
 
 
 async def report_of(caller: Caller, simulation_id: str) -> SimulationReport:

@@ -8,7 +8,8 @@ from fastapi import HTTPException
 from crosspoll_client.models import Source
 from crosspoll_common.errors import Problem
 from crosspoll_events.accounts import SettingsChanged
-from crosspoll_events.envelope import Event
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.frames import FrameBuilt
 from crosspoll_events.predictions import FrameCameDue
 from crosspoll_events.sources import (
     CollectorWoke,
@@ -20,10 +21,9 @@ from crosspoll_events.sources import (
     SyncRequested,
     Via,
 )
-from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.access import Caller
-from crosspoll_gateway.http import take_unless_closing
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.inbox import rebuilt, submit, taken_in, until_shown
+from crosspoll_gateway.results import first_result
 from crosspoll_gateway.uploads import discard_uploads
 
 MOST_SOURCES = 50
@@ -41,9 +41,10 @@ async def sources_of(caller: Caller) -> list[Source]:
 
 
 async def source_of(caller: Caller, source_id: str) -> Source:
-    for source in await sources_of(caller):
-        if source.id == source_id:
-            return source
+    query = "SELECT * FROM collector.sources_v1 WHERE user_id = $1 AND id = $2"
+    async with rebuilt(caller.resources, "collector", caller.user, FrameBuilt) as views:
+        if row := await views.fetchrow(query, caller.user, source_id):
+            return Source.model_validate(dict(row))
     raise HTTPException(404, "There is no such source. `crosspoll source list` shows them.")
 
 
@@ -94,7 +95,7 @@ async def read_now(
     except TimeoutError:
         message = "It is noted, but the collector has not read it yet. Is the collector running?"
         raise HTTPException(504, message) from None
-    await taken_in(resources, "collector", caller.user, sequence)
+    await until_shown(resources, "collector", caller.user, sequence)
     if uploads:
         await discard_uploads(resources, caller.user, uploads, sequence)
     if isinstance(result, SourceFailed):
@@ -105,13 +106,13 @@ async def read_now(
 async def _next_result(caller: Caller, source_id: str, asked_at: int) -> tuple[int, Result]:
     """Of the request at `asked_at`, or of a later one that took its place. Not of an earlier."""
     kinds = (*_REQUESTS, SourceRead, SourceFoundUnchanged, SourceFailed)
-    filters = [event_filter(user=caller.user, type_name=kind.name) for kind in kinds]
     requests = set()
-    async with caller.resources.log.follow(filters, asked_at - 1) as reader:
-        while True:
-            for record in await take_unless_closing(reader, caller.resources):
-                event = record.event()
-                if not isinstance(result := event.data, Result):
-                    requests.add(event.id)
-                elif result.source_id == source_id and result.request_id in requests:
-                    return record.sequence, result
+
+    def pick(event: Envelope) -> Result | None:
+        if not isinstance(result := event.data, Result):
+            requests.add(event.id)
+        elif result.source_id == source_id and result.request_id in requests:
+            return result
+        return None
+
+    return await first_result(caller, kinds, asked_at - 1, pick)

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from crosspoll_common import clock
 from crosspoll_common.resources import Resources
@@ -15,6 +15,10 @@ def hash_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def expiry(lasts: timedelta | None, not_after: datetime | None) -> datetime | None:
+    return min(filter(None, (clock.now() + lasts if lasts else None, not_after)), default=None)
+
+
 async def issue_token(
     resources: Resources,
     user: str,
@@ -22,14 +26,16 @@ async def issue_token(
     holder: str = "",
     *,
     lasts: timedelta | None = None,
+    not_after: datetime | None = None,
     details: Mapping[str, str] = {},
 ) -> str:
+    """`not_after` is when the token that asks for this one expires."""
     token = f"cp_{secrets.token_urlsafe(32)}"
     issued = TokenIssued(
         token_hash=hash_of(token),
         scope=scope,
         holder=holder,
-        expires_at=clock.now() + lasts if lasts else None,
+        expires_at=expiry(lasts, not_after),
         details=dict(details),
     )
     await taken_in(resources, "gateway", user, await submit(resources, user, issued))

@@ -8,15 +8,17 @@ from crosspoll_common.deliveries import CURSORS
 from crosspoll_common.log import ensure_bucket
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
-from crosspoll_gateway import accounts, deletion, devices, erasure, retention, web
+from crosspoll_gateway import accounts, deletion, devices, erasure, oidc, retention, web
 from crosspoll_gateway.folders import watching
 from crosspoll_gateway.http import BodyLimit, explain_errors
+from crosspoll_gateway.metrics import Measured
 from crosspoll_gateway.routes import ROUTES
 from crosspoll_gateway.rules import RULES, GatewayState
 
 
 @asynccontextmanager
 async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
+    sign_in = oidc.configured(resources)
     replicas = resources.config.nats_replicas
     cursors = await ensure_bucket(resources.log.jetstream, CURSORS, replicas)
     await accounts.add_user(resources, accounts.OWNER, operator=True)
@@ -24,7 +26,9 @@ async def service(resources: Resources) -> AsyncIterator[Service[GatewayState]]:
 
     def mount(app: FastAPI) -> None:
         app.state.resources, app.state.cursors = resources, cursors
+        app.state.oidc = sign_in
         app.add_middleware(BodyLimit)
+        app.add_middleware(Measured)
         explain_errors(app)
         for routes in ROUTES:
             app.include_router(routes, prefix="/v1")

@@ -24,10 +24,12 @@ def list_commands(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @group.command()
-def allow(command: str) -> None:
+def allow(command: str, as_json: AsJson = False) -> None:
     """Let a near-certain card run it unasked. You are told each time."""
     with gateway() as client:
         permitted = client.permit(command, unasked=True)
+    if as_json:
+        return print_json(permitted)
     if permitted.approved:
         say(f"{command} may now run unasked. Undoing a run takes that back.")
     else:
@@ -35,10 +37,12 @@ def allow(command: str) -> None:
 
 
 @group.command()
-def ask(command: str) -> None:
+def ask(command: str, as_json: AsJson = False) -> None:
     """Undo `allow`."""
     with gateway() as client:
-        client.permit(command, unasked=False)
+        permitted = client.permit(command, unasked=False)
+    if as_json:
+        return print_json(permitted)
     say(f"{command} runs only when you accept its card.")
 
 

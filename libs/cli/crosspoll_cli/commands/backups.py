@@ -1,6 +1,7 @@
 """backup, restore and expire."""
 
 import gzip
+from datetime import UTC
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -72,6 +73,11 @@ def restore(
     erased = read_tombstones(tombstones, required=True) if tombstones else []
     erased += read_tombstones(Folder(key.parent).tombstones) if key else []
     load_archive(archive, folder, config, replace=replace, tombstones=erased, on_emptied=adopt)
+    say(
+        f"Access is as it was on {archive.header.made_at.astimezone(UTC):%Y-%m-%d at %H:%M} UTC. "
+        "Tokens that were revoked since work again, and users who were disabled are enabled: "
+        "see `crosspoll user list` and `crosspoll user tokens NAME`."
+    )
 
 
 @app.command()

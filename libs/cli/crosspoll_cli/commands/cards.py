@@ -68,10 +68,13 @@ def answer(
 
 
 @app.command()
-def want(card_id: CardId) -> None:
+def want(card_id: CardId, as_json: AsJson = False) -> None:
     """Say of a card that was held back: "I'd have wanted this"."""
     with gateway() as client:
-        say(f"{client.want(card_id).title}: noted as wanted.")
+        card = client.want(card_id)
+    if as_json:
+        return print_json(card)
+    say(f"{card.title}: noted as wanted.")
 
 
 def _once_it_has_run(client: Client, card: Card) -> Card:

@@ -71,7 +71,7 @@ def ask(
         if not no_wait:
             case = client.closed_case(case.id) if as_json else _watched(client, case)
         if as_json:
-            started = client.simulations(case.id) if simulate else []
+            started = client.simulations(case.id) if case.inquiry.simulate else []
             return print_json(flattened(case) | {"simulation": next(reversed(started), None)})
         _print_case(client, case)
 
@@ -115,20 +115,28 @@ def rate(
     case_id: CaseId,
     rating: Annotated[int, typer.Argument(min=1, max=5, help="From 1, useless, to 5.")],
     comment: Annotated[str | None, typer.Option(help="What was good or bad about it.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Say how good an answer was. It replaces an earlier rating."""
     with gateway() as client:
         case = client.rate_case(case_id, rating, comment or None)
+    if as_json:
+        return print_json(case)
     say(f"Rated {case.id[:SHORT_ID]} {case.rating} of 5.")
 
 
 @group.command()
 def edit(
-    case_id: CaseId, text: Annotated[str, typer.Argument(help="What it should have said.")]
+    case_id: CaseId,
+    text: Annotated[str, typer.Argument(help="What it should have said.")],
+    as_json: AsJson = False,
 ) -> None:
     """Keep your own version of an answer. Similar edits teach crosspoll your taste."""
     with gateway() as client:
-        say(f"Kept your version of {client.edit_case(case_id, text).id[:SHORT_ID]}.")
+        case = client.edit_case(case_id, text)
+    if as_json:
+        return print_json(case)
+    say(f"Kept your version of {case.id[:SHORT_ID]}.")
 
 
 @group.command()

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import typer
 
+from crosspoll_cli.commands.tokens import warn_of_expiry
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
 
@@ -31,6 +32,7 @@ def add(
     else:
         say(f"Shown this once. Save it on the device as {name}.json, and keep it secret:")
         say(credentials.model_dump_json(indent=2))
+        warn_of_expiry(credentials.expires_at)
     if credentials.notice:
         typer.echo(credentials.notice, err=True)
 

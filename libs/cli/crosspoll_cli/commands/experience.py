@@ -50,7 +50,7 @@ def list_skills(as_json: AsJson = False) -> None:
         return print_json(found)
     if not found:
         return say("No skills yet. One takes five good cases on a subject.")
-    rows = ((s.id, s.status, s.use_count, f"{s.success_rate:.0%}", _gist(s)) for s in found)
+    rows = ((s.id, s.status, s.use_count, _success(s), _gist(s)) for s in found)
     print_table(["id", "status", "uses", "success", "skill"], rows)
 
 
@@ -73,6 +73,11 @@ def restore(skill_id: SkillId, as_json: AsJson = False) -> None:
     """Put a retired skill back to use."""
     with gateway() as client:
         _print_skill(client.restore_skill(skill_id), as_json)
+
+
+def _success(skill: Skill) -> str:
+    """Until it is used, its rate is that of its validation."""
+    return f"{skill.success_rate:.0%}" if skill.use_count else "-"
 
 
 def _gist(skill: Skill) -> str:

@@ -8,7 +8,7 @@ import typer
 from crosspoll_cli.connection import gateway, is_remote
 from crosspoll_cli.folder import Folder
 from crosspoll_cli.output import AsJson, print_json, print_table, say
-from crosspoll_client.operating import Finding, Status
+from crosspoll_client.operating import Finding
 from crosspoll_common.config import load_config
 from crosspoll_common.errors import Problem
 
@@ -21,7 +21,7 @@ LITTLE_ROOM_BYTES = 500_000_000
 def status(as_json: AsJson = False) -> None:
     """Show each service's lag, its replicas and its parked users."""
     with gateway() as client:
-        current = Status.model_validate(client.call("GET", "/status"))
+        current = client.status()
     if as_json:
         return print_json(current)
     say(f"The log is at event {current.last_sequence:,}.")
@@ -47,7 +47,7 @@ def doctor(as_json: AsJson = False) -> None:
     findings = [] if is_remote() else list(_examine_folder(Folder.current()))
     try:
         with gateway() as client:
-            findings += map(Finding.model_validate, client.call("GET", "/doctor"))
+            findings += client.doctor()
     except Problem as problem:
         findings.append(Finding(check="gateway", level="failure", detail=str(problem)))
     if as_json:

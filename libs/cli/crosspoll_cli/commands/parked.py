@@ -1,13 +1,13 @@
 """parked list, retry and skip."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from crosspoll_cli.connection import gateway
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
-from crosspoll_client.operating import ParkedEvent, Released
+from crosspoll_client.operating import ParkedEvent
 from crosspoll_common.errors import Problem
 
 app = typer.Typer()
@@ -24,7 +24,7 @@ User = Annotated[str | None, typer.Option(help="Only this user's.")]
 def list_parked(as_json: AsJson = False) -> None:
     """List the parked events. Each holds up one user in one service."""
     with gateway() as client:
-        events = [ParkedEvent.model_validate(event) for event in client.call("GET", "/parked")]
+        events = client.parked()
     if as_json:
         print_json(events)
     elif events:
@@ -51,11 +51,14 @@ def skip(sequence: int, service: Service = None, as_json: AsJson = False) -> Non
 
 
 def _release(
-    how: str, sequence: int | None, service: str | None, user: str | None, as_json: bool
+    how: Literal["retry", "skip"],
+    sequence: int | None,
+    service: str | None,
+    user: str | None,
+    as_json: bool,
 ) -> None:
     with gateway() as client:
-        choice = {"sequence": sequence, "service": service, "user": user}
-        result = Released.model_validate(client.call("POST", f"/parked/{how}", json=choice))
+        result = client.release_parked(how, sequence, service=service, user=user)
     if not result.released:
         raise Problem("Nothing like that is parked. `crosspoll parked list` shows what is.")
     if as_json:

@@ -37,7 +37,7 @@ def set_values(
     with gateway() as client:
         changed = client.change_settings(values)
         _print(changed, values, as_json)
-        if not as_json and any(key.endswith("prediction.model") for key in values):
+        if not as_json and any(key.endswith(".model") for key in values):
             for health in client.check_models():
                 say(health_line(health))
 

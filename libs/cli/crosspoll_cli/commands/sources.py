@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 import typer
 
 from crosspoll_cli.arguments import assignments, validated
+from crosspoll_cli.commands.tokens import warn_of_expiry
 from crosspoll_cli.connecting import gather
 from crosspoll_cli.connection import gateway, is_remote
 from crosspoll_cli.output import AsJson, print_json, print_table, say, when
@@ -109,26 +110,36 @@ def list_sources(as_json: AsJson = False) -> None:
 
 
 @group.command()
-def sync(which: Annotated[str | None, typer.Argument(metavar="SOURCE")] = None) -> None:
+def sync(
+    which: Annotated[str | None, typer.Argument(metavar="SOURCE")] = None, as_json: AsJson = False
+) -> None:
     """Read one source now, or all of them."""
     with gateway() as client:
-        for source in [_find(client, which)] if which else client.sources():
-            say(f"{_name(source)}: {_holdings(client.sync_source(source.id))}.")
+        chosen = [_find(client, which)] if which else client.sources()
+        synced = (client.sync_source(source.id) for source in chosen)
+        if as_json:
+            return print_json(list(synced))
+        for source in synced:
+            say(f"{_name(source)}: {_holdings(source)}.")
 
 
 @group.command("local-only")
-def keep_local(which: Which) -> None:
+def keep_local(which: Which, as_json: AsJson = False) -> None:
     """Keep a source, and all that was learned from it, from hosted models."""
     with gateway() as client:
         source = client.share_source(_find(client, which).id, local_only=True)
+    if as_json:
+        return print_json(source)
     say(f"Hosted models no longer see {_name(source)}.")
 
 
 @group.command()
-def share(which: Which) -> None:
+def share(which: Which, as_json: AsJson = False) -> None:
     """Undo `local-only`."""
     with gateway() as client:
         source = client.share_source(_find(client, which).id, local_only=False)
+    if as_json:
+        return print_json(source)
     say(f"Hosted models may see {_name(source)}.")
 
 
@@ -168,6 +179,7 @@ def _add_pushed(
         say("""  --json '{"type": "activity", "action": "check email"}'""")
     if urlsplit(url).hostname == "127.0.0.1":
         say("Only this machine can reach that address. For a phone, see docs/pushing.md.")
+    warn_of_expiry(added.expires_at)
 
 
 def _add_file(client: Client, path: Path, local_only: bool) -> Source:

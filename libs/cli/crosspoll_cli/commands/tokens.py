@@ -61,6 +61,13 @@ def print_credentials(credentials: Credentials, as_json: bool) -> None:
         print_json(credentials)
     else:
         say(f"Shown this once, for {credentials.user}:\nCROSSPOLL_TOKEN={credentials.token}")
+        warn_of_expiry(credentials.expires_at)
+
+
+def warn_of_expiry(expires_at: datetime | None) -> None:
+    """Or one that ends with the token that asked for it would stop working without a word."""
+    if expires_at:
+        typer.echo(f"It expires on {day(expires_at)}.", err=True)
 
 
 def print_tokens(tokens: Sequence[Token], as_json: bool) -> None:

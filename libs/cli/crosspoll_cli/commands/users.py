@@ -72,6 +72,14 @@ def enable(name: Name) -> None:
 
 
 @group.command()
+def unlink(name: Name) -> None:
+    """Part a user from their identity at the OpenID provider. Their tokens still work."""
+    with gateway() as client:
+        client.unlink_user(name)
+    say(f"Unlinked {name}. They can link another identity on the web app's Account page.")
+
+
+@group.command()
 def tokens(name: Name, as_json: AsJson = False) -> None:
     """List a user's tokens."""
     with gateway() as client:

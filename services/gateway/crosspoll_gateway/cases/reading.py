@@ -1,6 +1,5 @@
 """One person's cases, from the analyst's views. Anyone else's do not exist."""
 
-import re
 from collections.abc import AsyncGenerator
 
 from fastapi import HTTPException
@@ -13,10 +12,10 @@ from crosspoll_gateway.access import Caller, is_still_valid
 from crosspoll_gateway.cases.presenting import RESULTS, Row, case_of, listing_of
 from crosspoll_gateway.http import take_unless_closing
 from crosspoll_gateway.inbox import rebuilt, taken_in
+from crosspoll_gateway.short_ids import start_in, the_one
 
 SERVICE = "analyst"
 
-_ID_OR_ITS_START = re.compile(r"[0-9a-z-]{4,}")
 _CHANGES = (*RESULTS.values(), CaseAnswered, CaseDeleted)
 
 
@@ -25,11 +24,8 @@ async def case_named(caller: Caller, typed: str) -> Case:
     if not (rows := await _starting_with(caller, typed)):
         await _await_last_question(caller)
         rows = await _starting_with(caller, typed)
-    if not rows:
-        raise HTTPException(404, "There is no such case. `crosspoll cases` lists them.")
-    if len(rows) > 1:
-        raise HTTPException(409, "Several cases start like that. Give more of the id.")
-    return await _with_steps(caller, rows[0])
+    row = the_one(rows, "cases", "There is no such case. `crosspoll cases` lists them.")
+    return await _with_steps(caller, row)
 
 
 async def case_if_any(caller: Caller, case_id: str) -> Case | None:
@@ -79,9 +75,8 @@ async def _rows(caller: Caller, condition: str, *values: object) -> list[Row]:
 
 
 async def _starting_with(caller: Caller, typed: str) -> list[Row]:
-    if not _ID_OR_ITS_START.fullmatch(start := typed.strip().lower()):
-        return []
-    return await _rows(caller, "starts_with(id, $2) LIMIT 2", start)
+    start = start_in(typed)
+    return await _rows(caller, "starts_with(id, $2) LIMIT 2", start) if start else []
 
 
 async def _with_steps(caller: Caller, row: Row) -> Case:

@@ -30,10 +30,11 @@ async def answer(resources: Resources, issuer: Issuer, message: Msg) -> None:
         subject = delivery_subject(device.user, device.details.get("channel"))
         # It is gone after a restore, or a long absence.
         await open_mailbox(resources.log.jetstream, mailbox, subject, DeliverPolicy.ALL)
+        until = min(now + ADMITTED_FOR, device.expires_at or now + ADMITTED_FOR)
         user = {
             "aud": ACCOUNT,
             "name": mailbox,
-            "exp": int((now + ADMITTED_FOR).timestamp()),
+            "exp": int(until.timestamp()),
             "nats": {"type": "user", "version": 2, **_permissions(mailbox, inbox_prefix(token))},
         }
         verdict = {"jwt": issuer.sign(about | user)}

@@ -30,12 +30,12 @@ from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.batches import IS_RETAINED
 from crosspoll_gateway.http import JsonLines
 from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.short_ids import start_in, the_one
 
 routes = APIRouter()
 
 BATCHES_AN_HOUR = 120
 PATIENCE_SECONDS = 35
-SHORTEST_PREFIX = 4
 NO_SUCH_BATCH = "There is no such batch. `crosspoll export batches` lists them."
 
 Row = dict[str, Any]
@@ -66,14 +66,9 @@ async def _batches(caller: Caller, condition: str, *values: object) -> list[Row]
 
 async def _row(caller: Signed, batch_id: Annotated[str, Path(max_length=100)]) -> Row:
     """The caller's own batch, by its id or the start of it."""
-    prefix, rows = batch_id.strip().lower(), []
-    if len(prefix) >= SHORTEST_PREFIX and prefix.replace("-", "").isalnum():
-        rows = await _batches(caller, "starts_with(id, $3) LIMIT 2", prefix)
-    if not rows:
-        raise HTTPException(404, NO_SUCH_BATCH)
-    if len(rows) > 1:
-        raise HTTPException(409, "Several batches start like that. Give more of the id.")
-    return rows[0]
+    start = start_in(batch_id)
+    rows = await _batches(caller, "starts_with(id, $3) LIMIT 2", start) if start else []
+    return the_one(rows, "batches", NO_SUCH_BATCH)
 
 
 OwnBatch = Annotated[Row, Depends(_row)]

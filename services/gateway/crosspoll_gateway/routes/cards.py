@@ -39,12 +39,12 @@ from crosspoll_events.verdicts import TopicUnmuted
 from crosspoll_gateway.access import Caller, OnDevice, Proposing, Signed, limit_rate
 from crosspoll_gateway.inbox import rebuilt, submit, taken_in
 from crosspoll_gateway.presenting import present
+from crosspoll_gateway.short_ids import start_in, the_one
 
 routes = APIRouter(tags=["cards"])
 
 PROPOSAL_LASTS = timedelta(hours=1)
 PROPOSAL_LASTS_AT_MOST = timedelta(days=7)
-SHORTEST_PREFIX = 4
 TEST_CARDS_AN_HOUR = 20
 _ANSWERED = ("accepted", "rejected", "modified", "auto_executed")
 
@@ -59,14 +59,10 @@ async def _cards(caller: Caller, condition: str, *values: object) -> list[Row]:
 
 async def _row(caller: OnDevice, card_id: Annotated[str, Path(max_length=100)]) -> Row:
     """The caller's own card, by its id or the start of it. Anyone else's does not exist."""
-    prefix, rows = card_id.strip().lower(), []
-    if len(prefix) >= SHORTEST_PREFIX and prefix.replace("-", "").isalnum():
-        rows = await _cards(caller, "starts_with(id, $2) LIMIT 2", prefix)
-    if not rows:
-        raise HTTPException(404, "There is no such card. `crosspoll cards` lists them.")
-    if len(rows) > 1:
-        raise HTTPException(409, "Several cards start like that. Give more of the id.")
-    return await _row(caller, rows[0]["merged_into"]) if rows[0]["merged_into"] else rows[0]
+    start = start_in(card_id)
+    rows = await _cards(caller, "starts_with(id, $2) LIMIT 2", start) if start else []
+    row = the_one(rows, "cards", "There is no such card. `crosspoll cards` lists them.")
+    return await _row(caller, row["merged_into"]) if row["merged_into"] else row
 
 
 OwnCard = Annotated[Row, Depends(_row)]

@@ -102,7 +102,7 @@ async def edit_case(caller: Signed, case: OwnCase, edit: CaseEdit) -> Case:
 @routes.delete("/{case_id}", status_code=204)
 async def delete_case(caller: Signed, case: OwnCase) -> None:
     """An open one is stopped. Its events are then erased from the log."""
-    await tell(caller, CaseDeleted(case_id=case.id))
+    await tell(caller, CaseDeleted(case_id=case.id, was_brief=bool(case.card_id)))
 
 
 async def _asked_before(caller: Caller, question: Question) -> tuple[str, Case | None]:

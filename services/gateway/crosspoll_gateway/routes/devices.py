@@ -16,6 +16,7 @@ from crosspoll_gateway.devices.mailboxes import (
     mailbox_of,
     open_mailbox,
 )
+from crosspoll_gateway.http import own_address
 from crosspoll_gateway.tokens import hash_of, issue_token, revoke_token
 
 routes = APIRouter(tags=["devices"])
@@ -47,9 +48,10 @@ async def add_device(caller: Signed, request: Request, new: NewDevice) -> Device
     credentials = DeviceCredentials(
         name=new.name,
         channel=new.channel,
-        gateway_url=(resources.config.public_url or str(request.base_url)).rstrip("/"),
+        gateway_url=own_address(request),
         token=token,
         subject=delivery_subject(user, new.channel),
+        expires_at=caller.access_ends_at,
     )
     if not addresses.admits_devices(resources.config):
         return credentials.model_copy(update={"notice": addresses.NOT_CONFIGURED})
@@ -81,7 +83,11 @@ async def _issue(caller: Caller, new: NewDevice) -> str:
     if not _has_room(await _tokens(caller), new.name):
         raise too_many
     details = {"channel": new.channel} if new.channel else {}
-    token = await issue_token(caller.resources, caller.user, "device", new.name, details=details)
+    # A device that is paired in the web app must not fall silent when that browser's session ends.
+    end = caller.access_ends_at
+    token = await issue_token(
+        caller.resources, caller.user, "device", new.name, not_after=end, details=details
+    )
     tokens = await _tokens(caller)
     if not _has_room(tokens, new.name):  # Others were added meanwhile.
         await _revoke(caller, hash_of(token))
@@ -110,5 +116,9 @@ async def _tokens(caller: Caller) -> list[asyncpg.Record]:
 
 
 def _present(token: asyncpg.Record) -> KnownDevice:
-    channel = token["details"].get("channel")
-    return KnownDevice(name=token["holder"], channel=channel, added_at=token["time"])
+    return KnownDevice(
+        name=token["holder"],
+        channel=token["details"].get("channel"),
+        added_at=token["time"],
+        expires_at=token["expires_at"],
+    )

@@ -22,7 +22,6 @@ from crosspoll_client.intel_models import (
     Observed,
     PatternReview,
 )
-from crosspoll_client.learned import Spend
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
 from crosspoll_events.autonomy import AutonomyAsked, AutonomyGranted
@@ -36,10 +35,11 @@ from crosspoll_events.spending import LEARNING
 from crosspoll_gateway import intel
 from crosspoll_gateway.access import Caller, Hooking, Signed
 from crosspoll_gateway.accounts import settings_of
+from crosspoll_gateway.short_ids import start_in, the_one
+from crosspoll_gateway.spending import spend_of
 
 routes = APIRouter(prefix="/intel", tags=["intel"])
 
-SHORTEST_PREFIX = 4
 _DECISIONS = "SELECT * FROM preferences.decisions_v1 WHERE user_id = $1"
 
 Reports = Annotated[
@@ -109,18 +109,14 @@ async def intel_status(caller: Signed) -> IntelStatus:
         caller, "SELECT event, count(*) FROM preferences.hooks_v1 WHERE user_id = $1 GROUP BY event"
     )
     learning = await intel.rows(caller, "SELECT * FROM preferences.learning_v1 WHERE user_id = $1")
-    spent = await caller.resources.postgres.fetchval(
-        "SELECT micro_usd FROM safety.spend_v1 WHERE (user_id, period) = ($1, $2) AND ends_at > $3",
-        *(caller.user, LEARNING, clock.now()),
-    )
-    budget = settings.safety.learning_budget_micro_usd
+    budget_usd = settings.safety.learning_budget_micro_usd / 1e6
     return IntelStatus(
         hooks={row["event"]: row["count"] for row in hooks},
         patterns=dict(Counter(each.status for each in await intel.preferences(caller))),
         autonomy=tuple(await intel.autonomy(caller)),
         cap=settings.preferences.autonomy_cap,
         distills_with=settings.prediction.model if settings.preferences.distill else (),
-        spend=Spend(spent_usd=(spent or 0) / 1e6, budget_usd=budget / 1e6),
+        spend=await spend_of(caller.resources, caller.user, LEARNING, budget_usd, clock.now()),
         problem=learning[0]["problem"] if learning else "",
     )
 
@@ -128,7 +124,7 @@ async def intel_status(caller: Signed) -> IntelStatus:
 @routes.delete("", status_code=204)
 async def reset_intel(caller: Signed, plugin: Annotated[AnyCase | None, Query()] = None) -> None:
     """Forget one plugin's tastes, workflows and autonomy, or everyone's."""
-    await intel.tell(caller, PreferencesReset(plugin=plugin or ""))
+    await intel.reset(caller, plugin or "")
 
 
 @routes.get("/patterns")
@@ -164,10 +160,8 @@ async def list_memories(
 
 
 async def _pattern(caller: Caller, typed: str) -> Preference:
-    start = typed.strip().lower()
-    found = [each for each in await intel.preferences(caller) if each.id.startswith(start)]
-    if not found or len(start) < SHORTEST_PREFIX:
-        raise HTTPException(404, "There is no such pattern. `crosspoll intel patterns` lists them.")
-    if len(found) > 1:
-        raise HTTPException(409, "Several patterns start like that. Give more of the id.")
-    return found[0]
+    start = start_in(typed)
+    known = await intel.preferences(caller) if start else []
+    found = [each for each in known if each.id.startswith(start)]
+    if_none = "There is no such pattern. `crosspoll intel patterns` lists them."
+    return the_one(found, "patterns", if_none)

@@ -4,7 +4,6 @@ import asyncio
 import re
 from contextlib import suppress
 from functools import partial
-from urllib.parse import urldefrag, urlsplit
 
 from fastapi import APIRouter, HTTPException
 
@@ -12,7 +11,9 @@ from crosspoll_client.fields import plain
 from crosspoll_client.insights import Insight
 from crosspoll_client.interests import TRY_PATIENCE_SECONDS, Interest, NewInterest
 from crosspoll_common import clock
+from crosspoll_common.addresses import page_address
 from crosspoll_common.errors import Problem
+from crosspoll_events.envelope import Envelope
 from crosspoll_events.ingestion import (
     InterestAdded,
     InterestOffered,
@@ -20,11 +21,10 @@ from crosspoll_events.ingestion import (
     InterestRemoved,
 )
 from crosspoll_events.interests import followed, gist, searches_allowed
-from crosspoll_events.subjects import event_filter
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import settings_of
-from crosspoll_gateway.http import take_unless_closing
 from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.results import first_result
 
 routes = APIRouter(tags=["learning"])
 
@@ -137,23 +137,20 @@ def _offer(
 
 def _url_in(text: str) -> str:
     url = re.sub(r"^feed:(?://)?", "", text.strip("<>\"'"))
-    with suppress(ValueError):
-        url = urldefrag(url if "://" in url else f"https://{url}").url
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and url.isprintable():
-            return url
+    if address := page_address(url if "://" in url else f"https://{url}"):
+        return address
     raise Problem("That is not a feed's or a page's address. Give a URL that starts https://.")
 
 
 async def _tried(caller: Caller, interest_id: str, offered_at: int) -> int:
     """Where in the log it was added."""
-    kinds = (InterestAdded, InterestRefused)
-    filters = [event_filter(user=caller.user, type_name=kind.name) for kind in kinds]
-    async with caller.resources.log.follow(filters, offered_at) as reader:
-        while True:
-            for record in await take_unless_closing(reader, caller.resources):
-                match record.event().data:
-                    case InterestAdded() as added if added.interest_id == interest_id:
-                        return record.sequence
-                    case InterestRefused() as refused if refused.interest_id == interest_id:
-                        raise Problem(refused.problem)
+
+    def pick(event: Envelope) -> InterestAdded | None:
+        match event.data:
+            case InterestAdded() as added if added.interest_id == interest_id:
+                return added
+            case InterestRefused() as refused if refused.interest_id == interest_id:
+                raise Problem(refused.problem)
+        return None
+
+    return (await first_result(caller, (InterestAdded, InterestRefused), offered_at, pick))[0]

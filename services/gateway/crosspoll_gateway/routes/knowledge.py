@@ -1,8 +1,7 @@
 """Adding, listing, searching and removing documents."""
 
-from contextlib import suppress
 from typing import Annotated
-from urllib.parse import quote, urldefrag, urlsplit
+from urllib.parse import quote, urlsplit
 
 import asyncpg
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -18,6 +17,7 @@ from crosspoll_client.knowledge import (
     NewPage,
     WholeDocument,
 )
+from crosspoll_common.addresses import page_address
 from crosspoll_common.errors import Problem
 from crosspoll_common.lookups import look_up
 from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted, Found
@@ -157,11 +157,8 @@ async def insights(caller: Caller) -> list[Insight]:
 
 
 def _address(text: str) -> str:
-    with suppress(ValueError):
-        url = urldefrag(text.strip().strip("<>\"'")).url
-        parts = urlsplit(url)
-        if parts.username or parts.password:
-            raise Problem("A page's address is shown wherever it is cited. Leave the password out.")
-        if parts.scheme in ("http", "https") and parts.hostname and url.isprintable():
-            return url
-    raise Problem("That is not a page's address. Give a URL that starts https://.")
+    if not (url := page_address(text.strip().strip("<>\"'"))):
+        raise Problem("That is not a page's address. Give a URL that starts https://.")
+    if (parts := urlsplit(url)).username or parts.password:
+        raise Problem("A page's address is shown wherever it is cited. Leave the password out.")
+    return url

@@ -4,7 +4,6 @@ from uuid import UUID
 
 from fastapi import APIRouter, HTTPException
 
-from crosspoll_client.learned import Spend
 from crosspoll_client.learning import (
     LearningInsights,
     LearningRun,
@@ -21,6 +20,7 @@ from crosspoll_gateway.access import Caller, Signed, limit_rate
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.inbox import rebuilt, tell
 from crosspoll_gateway.routes import experience, interests, knowledge, prompts, trust
+from crosspoll_gateway.spending import spend_of
 
 routes = APIRouter(prefix="/learning", tags=["learning"])
 
@@ -50,13 +50,6 @@ async def learning_status(caller: Signed) -> LearningStatus:
             """,
             caller.user,
         )
-        spent = await views.fetchval(
-            """
-            SELECT micro_usd FROM safety.spend_v1
-            WHERE (user_id, period) = ($1, $2) AND ends_at > $3
-            """,
-            *(caller.user, LEARNING, clock.now()),
-        )
     plan = {row["task"]: dict(row) for row in planned if learning.enabled}
 
     def status_of(task: LearningTask) -> LearningTaskStatus:
@@ -70,12 +63,12 @@ async def learning_status(caller: Signed) -> LearningStatus:
             skipped=LearningSkip.model_validate(row) if row.get("reason") else None,
         )
 
-    budget = settings.safety.learning_budget_micro_usd
+    budget_usd = settings.safety.learning_budget_micro_usd / 1e6
     return LearningStatus(
         enabled=learning.enabled,
         steer=learning.steer,
         tasks=tuple(map(status_of, TASKS)),
-        today=Spend(spent_usd=(spent or 0) / 1e6, budget_usd=budget / 1e6),
+        today=await spend_of(caller.resources, caller.user, LEARNING, budget_usd, clock.now()),
     )
 
 

@@ -1,8 +1,10 @@
 """The person's models: whether they work, and what they have cost."""
 
+from functools import partial
+
 from fastapi import APIRouter
 
-from crosspoll_client.learned import Inference, ModelStatus, Spend
+from crosspoll_client.learned import Inference, ModelStatus
 from crosspoll_common import clock
 from crosspoll_common.lookups import look_up
 from crosspoll_events.spending import MONTH, PREDICTIONS
@@ -12,6 +14,7 @@ from crosspoll_events.twin import CHECK_SUBJECT, ModelsChecked, ModelsHealth, Mo
 from crosspoll_gateway.access import Caller, Signed
 from crosspoll_gateway.accounts import settings_of
 from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.spending import spend_of
 
 routes = APIRouter(tags=["model"])
 
@@ -23,17 +26,7 @@ async def model_status(caller: Signed) -> ModelStatus:
     """What is reserved for a call under way counts as spent."""
     postgres, user, now = caller.resources.postgres, caller.user, clock.now()
     settings = (await settings_of(caller.resources, user)).settings
-
-    async def spend(whose: str, period: str, budget_usd: float) -> Spend:
-        spent = await postgres.fetchval(
-            """
-            SELECT micro_usd FROM safety.spend_v1
-            WHERE (user_id, period) = ($1, $2) AND ends_at > $3
-            """,
-            *(whose, period, now),
-        )
-        return Spend(spent_usd=(spent or 0) / 1e6, budget_usd=budget_usd)
-
+    spend = partial(spend_of, caller.resources, now=now)
     last = await postgres.fetchrow(
         """
         SELECT *, count(*) FILTER (WHERE time > $2::timestamptz - interval '1 day') OVER () AS calls
@@ -60,9 +53,14 @@ async def model_status(caller: Signed) -> ModelStatus:
 
 @routes.post("/model/check")
 async def check_models(caller: Signed) -> ModelsHealth:
-    """Try each key and name, free of charge. If one works, a twin that had stopped goes on."""
+    """Try each key and name, for cards and for questions, free of charge.
+
+    If one for cards works, a twin that had stopped goes on.
+    """
     resources = caller.resources
-    chain = await _chain_of(caller)
+    for_cards = await _chain_of(caller)
+    for_questions = (await settings_of(resources, caller.user)).settings.research_chain
+    chain = (*for_cards, *(name for name in for_questions if name not in for_cards))
     if not chain:
         return ModelsHealth(models=())
     health = await look_up(
@@ -73,7 +71,7 @@ async def check_models(caller: Signed) -> ModelsHealth:
         seconds=CHECK_PATIENCE_SECONDS,
         of="predictor",
     )
-    if any(model.problem is None for model in health.models):
+    if any(model.problem is None for model in health.models[: len(for_cards)]):
         sequence = await submit(resources, caller.user, ModelsChecked())
         await taken_in(resources, "predictor", caller.user, sequence)
     return health

@@ -2,11 +2,23 @@
 
 import json
 from collections.abc import AsyncGenerator, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Query
+from redis import RedisError
 
-from crosspoll_client.operating import Expiry, Finding, ParkedChoice, ParkedEvent, Released, Status
+from crosspoll_client.fields import Name
+from crosspoll_client.operating import (
+    AllowanceUse,
+    Chain,
+    Expiry,
+    Finding,
+    ParkedChoice,
+    ParkedEvent,
+    Released,
+    SpendReport,
+    Status,
+)
 from crosspoll_common import clock, operations, requests
 from crosspoll_common.backups import backup_lines
 from crosspoll_common.database import exclusively
@@ -14,7 +26,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import SERVICES
 from crosspoll_events.runtime import ParkedEventRetried, ParkedEventSkipped
-from crosspoll_gateway import deletion, retention
+from crosspoll_gateway import chains, deletion, retention, spending
 from crosspoll_gateway.access import Operator
 from crosspoll_gateway.doctor import examine
 from crosspoll_gateway.http import JsonLines
@@ -32,6 +44,34 @@ async def get_status(caller: Operator) -> Status:
 @routes.get("/doctor")
 async def doctor(caller: Operator) -> list[Finding]:
     return await examine(caller.resources)
+
+
+@routes.get("/spend")
+async def get_spend(caller: Operator, days: Annotated[int, Query(ge=1, le=90)] = 14) -> SpendReport:
+    return await spending.spend_report(caller.resources, days, clock.now())
+
+
+@routes.get("/allowances")
+async def list_allowances(caller: Operator) -> list[AllowanceUse]:
+    try:
+        return await spending.allowances_used(caller.resources)
+    except RedisError:
+        raise HTTPException(503, "Redis, which holds the counts, does not answer.") from None
+
+
+@routes.get("/chain")
+async def get_chain(
+    caller: Operator,
+    name: Annotated[str, Query(alias="id", max_length=50)],
+    user: Name | None = None,
+) -> Chain:
+    """By an event's sequence, or the id of an event, a chain or a card.
+
+    An event's or a chain's id is sought among the latest 200,000 events, or all those of `user`.
+    """
+    if chain := await chains.chain_of(caller.resources, name, user):
+        return chain
+    raise HTTPException(404, "No such event was found. If it is an old one, name its user.")
 
 
 @routes.post("/retention")

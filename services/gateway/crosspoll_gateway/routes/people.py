@@ -10,12 +10,12 @@ from crosspoll_client.models import Credentials, NewUser
 from crosspoll_client.people import Account, Confirmation, Erasure, NewToken, Token
 from crosspoll_common.errors import Problem
 from crosspoll_common.resources import Resources
-from crosspoll_events.accounts import UserDisabled, UserEnabled
+from crosspoll_events.accounts import IdentityUnlinked, UserDisabled, UserEnabled
 from crosspoll_gateway import accounts, erasure, people, tokens
 from crosspoll_gateway.access import Caller, Operator, Signed
 from crosspoll_gateway.accounts import OWNER
 from crosspoll_gateway.http import JsonLines
-from crosspoll_gateway.inbox import submit, taken_in
+from crosspoll_gateway.inbox import tell
 from crosspoll_gateway.personal_export import export_lines
 
 routes = APIRouter(tags=["people"])
@@ -45,7 +45,7 @@ async def add_user(caller: Operator, new: NewUser) -> Credentials:
         if await resources.log.tombstones.of(new.name):
             raise HTTPException(409, f"{new.name} was erased, which retires the name. Use another.")
         raise HTTPException(409, f"There is already a user {new.name}. Choose another name.")
-    return await _issue(resources, new.name, NewToken())
+    return await _issue(caller, new.name, NewToken())
 
 
 @routes.post("/users/{user}/disable", status_code=204)
@@ -53,12 +53,19 @@ async def disable_user(caller: Operator, user: Existing) -> None:
     """Their tokens stop working, and nothing is read, asked, run or sent for them."""
     if user == OWNER:
         raise HTTPException(409, "The owner cannot be disabled, so that someone can always get in.")
-    await _change_standing(caller.resources, user, UserDisabled())
+    await tell(caller.resources, "gateway", user, UserDisabled())
 
 
 @routes.post("/users/{user}/enable", status_code=204)
 async def enable_user(caller: Operator, user: Existing) -> None:
-    await _change_standing(caller.resources, user, UserEnabled())
+    await tell(caller.resources, "gateway", user, UserEnabled())
+
+
+@routes.delete("/users/{user}/identity", status_code=204)
+async def unlink_user(caller: Operator, user: Existing) -> None:
+    """They can no longer sign in as this user through the OpenID provider."""
+    _leave_owner_to_owner(caller, user, "unlink the owner")
+    await tell(caller.resources, "gateway", user, IdentityUnlinked())
 
 
 @routes.get("/users/{user}/tokens")
@@ -70,7 +77,7 @@ async def list_tokens(caller: Operator, user: Existing) -> list[Token]:
 async def issue_token(caller: Operator, user: Existing, new: NewToken | None = None) -> Credentials:
     """The token is shown this once."""
     _leave_owner_to_owner(caller, user, "issue the owner's tokens")
-    return await _issue(caller.resources, user, new or NewToken())
+    return await _issue(caller, user, new or NewToken())
 
 
 @routes.delete("/users/{user}/tokens/{token_id}", status_code=204)
@@ -101,7 +108,7 @@ async def list_own_tokens(caller: Signed) -> list[Token]:
 @routes.post("/me/tokens", status_code=201)
 async def issue_own_token(caller: Signed, new: NewToken) -> Credentials:
     """The token is shown this once."""
-    return await _issue(caller.resources, caller.user, new)
+    return await _issue(caller, caller.user, new)
 
 
 @routes.delete("/me/tokens/{token_id}", status_code=204)
@@ -123,19 +130,13 @@ async def erase_self(caller: Signed, confirmation: Confirmation) -> Erasure:
     return await _erase(caller.resources, caller.user, confirmation)
 
 
-async def _change_standing(
-    resources: Resources, user: str, change: UserDisabled | UserEnabled
-) -> None:
-    if not await taken_in(resources, "gateway", user, await submit(resources, user, change)):
-        raise HTTPException(504, "It is noted, but the gateway has not got to it yet.")
-
-
-async def _issue(resources: Resources, user: str, new: NewToken) -> Credentials:
+async def _issue(caller: Caller, user: str, new: NewToken) -> Credentials:
+    resources = caller.resources
     if len(await people.tokens_of(resources, user)) >= MOST_TOKENS:
         raise HTTPException(409, f"{user} has {MOST_TOKENS} tokens, the limit. Revoke one first.")
-    lasts = timedelta(days=new.days) if new.days else None
-    token = await tokens.issue_token(resources, user, new.scope, new.name, lasts=lasts)
-    return Credentials(user=user, token=token)
+    end = tokens.expiry(timedelta(days=new.days) if new.days else None, caller.expires_at)
+    token = await tokens.issue_token(resources, user, new.scope, new.name, not_after=end)
+    return Credentials(user=user, token=token, expires_at=end)
 
 
 async def _revoke(resources: Resources, user: str, token_id: str) -> None:

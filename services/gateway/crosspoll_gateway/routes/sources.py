@@ -3,11 +3,11 @@
 import json
 from pathlib import PurePosixPath
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from crosspoll_client.models import NewPushSource, NewSource, PushSource, Sharing, Source
+from crosspoll_common.addresses import host_in
 from crosspoll_common.documents import digest_of
 from crosspoll_common.errors import Problem
 from crosspoll_events.sources import (
@@ -18,6 +18,7 @@ from crosspoll_events.sources import (
     Via,
 )
 from crosspoll_gateway.access import Signed
+from crosspoll_gateway.inbox import tell
 from crosspoll_gateway.sources import (
     describe,
     push_source,
@@ -100,8 +101,9 @@ async def add_push_source(caller: Signed, new: NewPushSource) -> PushSource:
     """A source that reports by itself. Adding it again revokes its last token."""
     source_id = await push_source(caller, new.name, local_only=new.local_only)
     await revoke_tokens(caller.resources, caller.user, "source", source_id)
-    token = await issue_token(caller.resources, caller.user, "source", source_id)
-    return PushSource(source=await source_of(caller, source_id), token=token)
+    end = caller.expires_at
+    token = await issue_token(caller.resources, caller.user, "source", source_id, not_after=end)
+    return PushSource(source=await source_of(caller, source_id), token=token, expires_at=end)
 
 
 @routes.post("/sources/{source_id}/sync")
@@ -114,9 +116,8 @@ async def sync_source(caller: Signed, source: OwnSource) -> Source:
 @routes.patch("/sources/{source_id}")
 async def share_source(caller: Signed, source: OwnSource, sharing: Sharing) -> Source:
     """Keep it from hosted models, or let them see it."""
-    await tell_collector(
-        caller, SourceSharingChanged(source_id=source.id, local_only=sharing.local_only)
-    )
+    change = SourceSharingChanged(source_id=source.id, local_only=sharing.local_only)
+    await tell(caller.resources, "collector", caller.user, change)
     return await source_of(caller, source.id)
 
 
@@ -130,10 +131,6 @@ async def remove_source(caller: Signed, source: OwnSource) -> None:
 
 
 def _host_of(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in _SCHEMES and parts.hostname:
-            return parts.hostname
-    except ValueError:
-        pass
+    if host := host_in(url, _SCHEMES):
+        return host
     raise Problem("That is not a feed's address. Give a URL that starts https:// or webcal://.")

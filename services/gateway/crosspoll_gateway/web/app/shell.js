@@ -2,7 +2,7 @@
 
 import { cards } from "./lib/cards.js";
 import { fill, h, keepingFocus } from "./lib/dom.js";
-import { PAGES } from "./pages.js";
+import { listedPages, PAGES } from "./pages.js";
 import { button } from "./parts/controls.js";
 import { icon } from "./parts/icons.js";
 import { empty } from "./parts/lists.js";
@@ -22,7 +22,7 @@ export function showShell() {
   const skip = document.querySelector("#skip");
   skip.addEventListener("click", focusHeading);
   skip.hidden = document.querySelector("#sidebar").hidden = false;
-  fill(nav, PAGES.filter(({ place }) => place).map(navLink));
+  fill(nav, listedPages().map(navLink));
   cards.addEventListener("change", showTitle);
   cards.addEventListener("arrival", ({ detail }) => announce(`New card: ${detail.prediction}`));
   addEventListener("hashchange", async () => {
@@ -78,8 +78,9 @@ function navLink({ name, title, icon: shape, place }) {
 }
 
 function markInNav({ name, place, under }) {
+  const isUnderMore = (PAGES.find((page) => page.name === under)?.place ?? place) === "more";
   for (const link of nav.children) {
-    const isParent = link.hash === `#/${place === "more" ? "more" : under}`;
+    const isParent = link.hash === `#/${under}` || (isUnderMore && link.hash === "#/more");
     link.ariaCurrent = link.hash === `#/${name}` ? "page" : isParent ? "true" : null;
   }
 }

@@ -14,10 +14,18 @@ const dayNumber = (instant) => Date.parse(format(instant, { dateStyle: "short" }
 // By the 24-hour clock, as the cards themselves are.
 export const clock = (instant) => format(instant, { timeStyle: "short" }, "en-GB");
 
+export const preciseClock = (instant) => format(instant, { timeStyle: "medium" }, "en-GB");
+
 export const longDate = (instant) =>
   format(instant, { weekday: "long", day: "numeric", month: "long" });
 
 export const fullDate = (instant) => format(instant, { dateStyle: "medium" });
+
+/** A date with no time is stored as midnight UTC, and is the same day for every reader. */
+export const dayPublished = (instant) =>
+  Date.parse(instant) % DAY_MS
+    ? fullDate(instant)
+    : format(instant, { dateStyle: "medium", timeZone: "UTC" });
 
 export function day(instant) {
   const nearby = { "-1": "yesterday", 0: "today", 1: "tomorrow" };

@@ -1,13 +1,15 @@
 import { api, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { forgetPerson, person } from "../lib/person.js";
+import { askWhoNextTime, linkAtProvider } from "../lib/provider.js";
 import { button, field, form } from "../parts/controls.js";
 import { hint, lead, list, row, section } from "../parts/lists.js";
 import { sheet } from "../parts/sheets.js";
 
 const DOWNLOAD_MS = 60_000;
 
-export function render() {
+export async function render() {
+  const { provider, linkedAt } = await api.get("/me/identity");
   return [
     lead("Signed in as ", h("strong", person.user), person.operator ? ", an operator." : "."),
     list(
@@ -16,6 +18,12 @@ export function render() {
         details: hint("Signing out revokes its token."),
         controls: button("Sign out", signOut),
       }),
+      provider &&
+        row({
+          title: provider,
+          details: hint(linkedAt ? "You can sign in with it." : "Link it to sign in with it."),
+          controls: !linkedAt && button("Link", linkAtProvider, { about: provider }),
+        }),
     ),
     section(
       "Your data",
@@ -37,6 +45,7 @@ export function render() {
 
 async function signOut() {
   await api.delete("/session");
+  askWhoNextTime();
   location.replace("./");
 }
 

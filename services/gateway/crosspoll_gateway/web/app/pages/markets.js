@@ -3,7 +3,18 @@ import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
 import { count, dotted, percent } from "../lib/words.js";
 import { button, field, form } from "../parts/controls.js";
-import { empty, hint, lead, list, panel, problem, row, section, tag } from "../parts/lists.js";
+import {
+  empty,
+  hint,
+  lead,
+  list,
+  panel,
+  problem,
+  row,
+  section,
+  tag,
+  withCode,
+} from "../parts/lists.js";
 
 const VERDICTS = { held: ["Held", "good"], missed: ["Missed", "bad"], void: ["Void"] };
 
@@ -15,7 +26,7 @@ export async function render({ reload }) {
   const { tickers, most, largeMovePercent } = watchlist;
   return [
     lead(`When a price that you watch moves ${largeMovePercent}% in a day, you get a card.`),
-    watchlist.problem && h("p.callout", withCode(watchlist.problem)),
+    watchlist.problem && h("div.callout", h("p", withCode(watchlist.problem))),
     tickers.length && list(tickers.map((watched) => watchedRow(watched, reload))),
     section("Watch a ticker", panel(watchForm(most, reload))),
     section(
@@ -86,5 +97,3 @@ const price = (amount) => amount.toFixed(amount < 1 ? 4 : 2);
 // A trading day is the exchange's, and does not shift with the reader's zone.
 const date = (day) =>
   new Date(day).toLocaleDateString(undefined, { timeZone: "UTC", day: "numeric", month: "short" });
-
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));

@@ -1,10 +1,10 @@
 import { h } from "../lib/dom.js";
-import { PAGES } from "../pages.js";
+import { listedPages } from "../pages.js";
 import { icon } from "../parts/icons.js";
 import { list } from "../parts/lists.js";
 
 export function render() {
-  return list(PAGES.filter(({ place }) => place === "more").map(entry));
+  return list(listedPages().filter(({ place }) => place === "more").map(entry));
 }
 
 function entry({ name, title, icon: shape }) {

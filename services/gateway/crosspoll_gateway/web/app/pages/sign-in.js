@@ -1,9 +1,11 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { signInAtProvider } from "../lib/provider.js";
 import { field, form } from "../parts/controls.js";
 import { lead, panel } from "../parts/lists.js";
 
-export function showSignIn(refusal) {
+export async function showSignIn(refusal) {
+  const { provider } = await api.get("/sign-in-options").catch(() => ({}));
   document.title = "Sign in · crosspoll";
   const main = document.querySelector("main");
   const token = h("input", {
@@ -17,13 +19,18 @@ export function showSignIn(refusal) {
     main,
     h("img", { src: "icons/mark.svg", alt: "", width: 56, height: 56 }),
     h("h1", "Sign in to crosspoll"),
+    refusal && h("p.problem", { role: "alert" }, refusal),
+    provider && form([], `Continue with ${provider}`, signInAtProvider),
     lead(
-      "Run ",
+      provider ? "Or run " : "Run ",
       h("code", "crosspoll open"),
       " where crosspoll is installed. It gives you a link.",
     ),
-    refusal && h("p.problem", { role: "alert" }, refusal),
-    panel(form(field("Or paste a link or a token", token), "Sign in", signIn)),
+    panel(
+      form(field("Or paste a link or a token", token), "Sign in", signIn, {
+        kind: provider ? "plain" : "primary",
+      }),
+    ),
   );
 }
 

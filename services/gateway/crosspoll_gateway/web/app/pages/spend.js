@@ -1,10 +1,11 @@
 import { api } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { when } from "../lib/time.js";
-import { count, dollars, dotted } from "../lib/words.js";
+import { count, dotted } from "../lib/words.js";
 import { button } from "../parts/controls.js";
 import { empty, hint, lead, list, problem, row, section } from "../parts/lists.js";
 import { notify } from "../parts/notices.js";
+import { budget } from "../parts/usage.js";
 
 export async function render({ reload }) {
   const model = await api.get("/model");
@@ -23,15 +24,6 @@ export async function render({ reload }) {
         : empty("No model is set", "Nothing is sent to one, and nothing is spent.", choose),
     ),
   ];
-}
-
-function budget(period, { spentUsd, budgetUsd }) {
-  const amount = `${dollars(spentUsd)} of ${dollars(budgetUsd)}`;
-  return h(
-    "li.budget",
-    h("p.term", h("span.row-title", period), amount),
-    h("progress", { value: spentUsd, max: budgetUsd || 1, "aria-label": `${period}: ${amount}` }),
-  );
 }
 
 function modelRow({ chain, callsInADay, lastCall, stoppedUntil }, reload) {

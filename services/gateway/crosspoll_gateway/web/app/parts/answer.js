@@ -1,10 +1,10 @@
 // An answer, the quotes that it rests on, and all that should make its reader careful.
 
 import { h, outsideLink } from "../lib/dom.js";
-import { fullDate } from "../lib/time.js";
+import { dayPublished } from "../lib/time.js";
 import { capital, dotted, percent, sentence } from "../lib/words.js";
 import { disclosure } from "./controls.js";
-import { hint, list, panel, row, section, tag } from "./lists.js";
+import { hint, list, panel, row, section, tag, withCode } from "./lists.js";
 
 const OWN = { document: "Your document", note: "Your note", conversation: "Your conversation" };
 const TABLE_TOP = "| Finding | Source |\n|---|---|\n";
@@ -52,7 +52,8 @@ export function numberedQuote(source, words, number) {
 function quote({ title, url, kind, publishedAt }, words) {
   // The host comes from the link itself, so that a title cannot pass for another site.
   const link = URL.canParse(url) && outsideLink(url, h("bdi", title || url));
-  const origin = dotted(OWN[kind], link && new URL(url).host, publishedAt && fullDate(publishedAt));
+  const written = publishedAt && dayPublished(publishedAt);
+  const origin = dotted(OWN[kind], link && new URL(url).host, written);
   return h(
     "figure",
     h("blockquote", { dir: "auto" }, words),
@@ -101,6 +102,6 @@ function confidence({ confidence: share, uncertaintyFactors, simulationRecommend
       simulationRecommended && tag("A simulation may help"),
     ),
     uncertaintyFactors.length &&
-      h("ul.hint", { "aria-label": "What is uncertain" }, uncertaintyFactors.map(line)),
+      h("ul.hint", { "aria-label": "What is uncertain" }, uncertaintyFactors.map(withCode).map(line)),
   );
 }

@@ -16,6 +16,10 @@ export const tag = (text, tone = "plain") => h(`span.tag.${tone}`, text);
 
 export const hint = (...text) => h("p.hint", text);
 
+/** The server puts commands between backticks. Not for a person's own text. */
+export const withCode = (text) =>
+  text.split("`").map((piece, n) => (n % 2 ? h("code", piece) : piece));
+
 export const problem = (text) => text && h("p.problem", text);
 
 export function row({ title, status, details, controls }) {
@@ -23,6 +27,16 @@ export function row({ title, status, details, controls }) {
     "li.row",
     h("div.row-text", h("p.row-title", h("bdi", title), status && [" ", status]), details),
     controls && h("div.buttons", controls),
+  );
+}
+
+/** A row with a bar. `amount` says in words what the bar shows. */
+export function meter(title, amount, value, max, ...details) {
+  return h(
+    "li.budget",
+    h("p.term", h("span.row-title", title), amount),
+    h("progress", { value, max: max || 1, "aria-label": `${title}: ${amount}` }),
+    details,
   );
 }
 

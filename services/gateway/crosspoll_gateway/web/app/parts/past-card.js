@@ -26,7 +26,7 @@ export function pastCard(card) {
     title: card.title || card.prediction,
     details: [
       hint(tag(status, tone), " ", capital(when(card.deliveredAt))),
-      card.result && result(card.result),
+      card.result && result(card),
       card.caseId && hint(caseLink(card)),
       // Even if it was received: a hidden tab or the terminal of `up` takes every card.
       wentUnnoticed(card) && problem(card.pushProblem && sentence(card.pushProblem)),
@@ -50,7 +50,9 @@ function statusOf(card) {
   return [seenAt ? "Expired" : "Expired unseen"];
 }
 
-function result({ outcome, report }) {
+function result({ action, result: { outcome, report } }) {
+  // Its report says that a brief will come, and is not changed when it has.
+  if (outcome === "done" && action.payload.homework) return hint("You asked for a brief.");
   const text = dotted(RESULTS[outcome], report);
   return ["failed", "unknown"].includes(outcome) ? problem(text) : hint(text);
 }

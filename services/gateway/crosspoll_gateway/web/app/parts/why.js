@@ -2,6 +2,7 @@
 
 import { api, route } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { person } from "../lib/person.js";
 import { when } from "../lib/time.js";
 import { capital, channelName, count, dollars, inWords, percent, sentence } from "../lib/words.js";
 import { button, disclosure } from "./controls.js";
@@ -46,6 +47,7 @@ async function explain({ id }) {
       link("The safety rails", chain.verdicts.flatMap(verdict)),
       link("What happened", [...outcome(chain)]),
     ),
+    person.operator && hint(h("a", { href: route`#/chains/${id}` }, "Trace its events in the log")),
   ]);
 }
 
