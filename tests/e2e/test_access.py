@@ -19,6 +19,7 @@ OPEN = {
     *("GET /health", "GET /health/ready", "GET /health/deep", "GET /metrics"),
     # Each of these carries its own proof.
     *("POST /v1/session", "GET /v1/answers/{token}", "POST /v1/answers/{token}"),
+    *("GET /v1/sign-in-options", "POST /v1/oidc/start", "POST /v1/oidc/finish"),
 }
 SCOPES = {
     "source": {"POST /v1/observations", "POST /v1/owntracks"},
@@ -38,7 +39,9 @@ SCOPES = {
     },
     "sign_in": set(),
 }
-OPERATORS = re.compile(r" /v1/(users|erasures|status|doctor|retention|backup|parked|replay)\b")
+OPERATORS = re.compile(
+    r" /v1/(users|erasures|status|doctor|retention|backup|parked|replay|spend|allowances|chain)\b"
+)
 OF_ONE_THING = re.compile(
     r"_id\}|\{version\}|(?<!prompts/)\{name\}|DELETE /v1/(mutes|places)|POST /v1/places"
 )

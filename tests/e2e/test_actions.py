@@ -23,7 +23,7 @@ def test_an_accepted_timer_reports_and_rings(stack, me):
 
 
 def test_an_allowed_command_runs_unasked_and_is_announced(stack, me):
-    stack.run("actions", "allow", "set_timer", **me.env)
+    assert stack.json("actions", "allow", "set_timer", **me.env)["approved"]
     me.client.propose(Proposal(key="tea", text="Time the tea", action=TIMER, confidence=1))
 
     assert titled(me, "Done (unasked): Time the tea").accept_label == "Undo"
@@ -35,7 +35,7 @@ def test_an_allowed_command_runs_unasked_and_is_announced(stack, me):
 def test_a_held_back_card_can_be_wanted(stack, me):
     card_id = me.client.propose(Proposal(key="k", text="A long shot", confidence=0.3))
     wait_for(lambda: me.client.cards(held_back=True))
-    stack.run("want", card_id, **me.env)
+    assert stack.json("want", card_id, **me.env)["wantedAt"]
 
     [feedback] = wait_for(lambda: me.client.why(card_id).feedback)
     assert (feedback.evidence, bool(me.client.card(card_id).wanted_at)) == ("wanted", True)

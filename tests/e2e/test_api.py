@@ -105,13 +105,20 @@ def test_a_body_that_is_not_a_json_object_is_refused(stack, me, body):
     assert post(stack, me, "/predictions", body).status_code in (400, 422)
 
 
-def test_health_and_metrics_cover_every_service(stack):
-    checks = httpx.get(f"{stack.url}/health/deep").json()["checks"]
-    assert checks == dict.fromkeys(["nats", "postgres", "redis", *SERVICES], "ok")
-    assert (
-        'crosspoll_partitions_owned{service="router"} 16.0'
-        in httpx.get(f"{stack.url}/metrics").text
-    )
+def test_health_and_metrics_cover_every_service(stack, me):
+    health = httpx.get(f"{stack.url}/health/deep").json()
+    assert health["checks"] == dict.fromkeys(["nats", "postgres", "redis", *SERVICES], "ok")
+    assert health["providers"]["packs"]["general"] == "ok"
+
+    for path in ("cards/made-up", "made-up"):
+        httpx.get(f"{stack.url}/v1/{path}")
+    metrics = httpx.get(f"{stack.url}/metrics").text
+    for service in SERVICES:
+        assert f'crosspoll_partitions_owned{{service="{service}"}} 16.0' in metrics
+        assert f'crosspoll_storage_bytes{{service="{service}"}}' in metrics
+    assert '/cards/{card_id}",status="4xx"' in metrics
+    assert "made-up" not in metrics
+    assert f'"{me.name}"' not in metrics
 
 
 def test_the_manuals_plugin_device_and_question_work(stack, me):

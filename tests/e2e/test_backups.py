@@ -12,7 +12,7 @@ from tests.support.stack import Stack, wait_for
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """A stack that has been used, backed up and exported, and then stopped."""
+    """A stack that has been used, backed up and exported. Then the guest's token was revoked."""
     folder = tmp_path_factory.mktemp("original")
     with Stack(folder / "data", **ANY_HOUR) as stack, stack.client() as client:
         stack.guest = client.add_user("guest")
@@ -28,6 +28,7 @@ def original(tmp_path_factory):
             stack.cards, stack.guests_cards = client.cards(), guest.cards()
         stack.run("backup", folder / "backup.gz")
         stack.run("events", "export", "--out", folder / "log.jsonl")
+        client.revoke_token(client.tokens("guest")[0].id, user="guest")
     stack.backup, stack.export = folder / "backup.gz", folder / "log.jsonl"
     return stack
 
@@ -40,7 +41,8 @@ def fresh(tmp_path):
 def test_a_restored_stack_is_whole_and_sends_nothing_again(original, fresh):
     key = original.folder / "secret.key"
     assert key.read_bytes() not in gzip.decompress(original.backup.read_bytes())
-    fresh.run("restore", original.backup, "--key", key)
+    said = fresh.run("restore", original.backup, "--key", key).stdout
+    assert "revoked since work again" in " ".join(said.split())  # As the guest's does, below.
     with fresh, fresh.client() as client, fresh.client(original.guest.token) as guest:
         assert (client.cards(), guest.cards()) == (original.cards, original.guests_cards)
         [source] = client.sources()

@@ -205,6 +205,8 @@ def test_the_demo_shows_a_card_at_once_and_goes_at_the_next_start(tmp_path):
     night = {"CROSSPOLL_DELIVERY__QUIET_HOURS": "00:00-23:59"}
     with Stack(tmp_path / "data", "--demo", **night) as demo:
         demo.up.wait_for_line("[Demo] Design review starts at")
+        with demo.client() as client:
+            assert any(source.messages for source in client.sources())  # For its brief to quote.
     with Stack(tmp_path / "data") as plain, plain.client() as client:
         wait_for(lambda: not client.sources())
     assert plain.up.process.returncode == 0

@@ -36,6 +36,17 @@ def test_a_plugins_token_proposes_and_does_nothing_else_until_it_is_revoked(stac
         assert refusal(plugin.propose, Proposal(key="k", text="Low tide")) == 401
 
 
+def test_what_expires_with_the_token_that_asked_for_it_says_so(stack, me):
+    issued = me.client.issue_token(days=1)
+    with stack.client(issued.token) as brief:
+        made = [brief.issue_token(days=30), brief.add_push_source("tides"), brief.add_device("tv")]
+    assert issued.expires_at == me.client.tokens()[1].expires_at
+    assert [each.expires_at for each in (*made, *me.client.devices())] == [issued.expires_at] * 4
+    assert me.client.issue_token().expires_at is None
+    said = stack.run("token", "add", "script", CROSSPOLL_TOKEN=issued.token)
+    assert "It expires on" in said.stderr
+
+
 def test_a_user_has_only_so_many_tokens(me):
     for _ in range(MOST_TOKENS - 1):
         me.client.issue_token()

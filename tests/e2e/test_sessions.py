@@ -119,3 +119,33 @@ def test_a_qr_code_holds_the_longest_link_and_refuses_more(me):
     assert draw("~" * 2_000).startswith("data:image/svg+xml")
     with pytest.raises(ClientError, match="2000"):
         draw("~" * 2_001)
+
+
+def test_nothing_that_an_expiring_token_issues_outlives_it(stack, me, browser):
+    with stack.client(me.client.issue_token(name="browser", days=1).token) as brief:
+        end = me.client.tokens()[-1].expires_at
+        brief.issue_token(name="lasting")
+        brief.issue_token(me.name, name="longer", scope="plugin", days=30)
+        brief.add_push_source("script")
+        sign_in(browser, sign_in_link(brief).partition("#code=")[2])
+        browser.post("/v1/devices", json={"name": "desk"})
+        other = brief.add_user(f"{me.name}-friend").user
+    issued = [*me.client.tokens()[2:], *me.client.tokens(other)]
+
+    assert [token.scope for token in issued] == ["all", "plugin", "source", "all", "device", "all"]
+    assert {token.expires_at for token in issued} == {end}
+
+
+def test_a_device_outlives_the_session_of_a_lasting_token_and_nothing_else_does(me, browser):
+    sign_in(browser, code_for(me))
+    browser.post("/v1/devices", json={"name": "desk"})
+    browser.post("/v1/me/tokens", json={})
+    _, session, device, token = me.client.tokens()
+
+    assert session.expires_at > datetime.now(UTC) + timedelta(days=89)
+    assert (device.expires_at, token.expires_at) == (None, session.expires_at)
+
+
+def test_there_is_no_provider_until_one_is_configured(browser):
+    assert not browser.get("/v1/sign-in-options").json().get("provider")
+    assert browser.post("/v1/oidc/start", json={}).status_code == 404

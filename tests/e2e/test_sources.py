@@ -188,3 +188,11 @@ def test_a_clock_time_is_of_today(stack, me):
 
     [event] = stack.events("activities_reported", user=me.name)
     assert event["data"]["activities"][0]["time"].endswith("T00:00:00Z")
+
+
+def test_a_script_can_read_what_syncing_and_sharing_did(stack, me):
+    source = me.client.add_push_source("diary").source
+
+    assert stack.json("source", "local-only", source.id, **me.env)["localOnly"]
+    assert not stack.json("source", "share", source.id, **me.env)["localOnly"]
+    assert [each["id"] for each in stack.json("source", "sync", **me.env)] == [source.id]

@@ -54,7 +54,7 @@ def test_the_chain_falls_back_and_each_attempt_is_paid_for(stack, me, models):
     ]
     assert order == ["spend_reserved", "spend_settled"] * 2
     assert "gpt-6-luna: ok" in stack.run("model", **me.env).stdout
-    assert "prompt twin-2" in stack.run("why", card.id, **me.env).stdout
+    assert "prompt twin-3" in stack.run("why", card.id, **me.env).stdout
 
 
 def test_a_rewording_of_a_rejected_card_is_caught_by_its_meaning(me, models):
@@ -99,6 +99,15 @@ def test_a_model_that_cannot_work_is_named_at_once_and_in_one_card(stack, me, mo
     assert card.title == "The model has stopped"
     assert "claude-nonesuch" in card.prediction
     assert me.client.model().stopped_until
+
+
+def test_a_model_for_questions_is_checked_too(me):
+    me.client.change_settings({"research.model": "anthropic:claude-nonesuch"})
+
+    [health] = me.client.check_models()
+
+    assert health.model == "anthropic:claude-nonesuch"
+    assert health.problem
 
 
 def test_a_served_twin_is_asked_first_until_it_is_down_or_rolled_back(stack, me, monkeypatch):

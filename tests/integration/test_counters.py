@@ -15,23 +15,25 @@ from crosspoll_safety import wiring
 from tests.support.servers import eventually, logged, running, tell
 
 
+def fact(name):
+    now = clock.now()
+    prediction = Prediction(
+        **dict.fromkeys(("id", "title", "prediction", "rule", "occurrence_key", "topic_key"), name),
+        timestamp=now,
+        expires_at=now + timedelta(hours=2),
+        confidence=1,
+        certain=True,
+        urgency="soon",
+        category="info",
+    )
+    return PredictionsMade(predictions=(prediction,))
+
+
 @pytest.fixture
 async def verdict_on(resources):
     async def judge(name):
-        now = clock.now()
-        fact = Prediction(
-            **dict.fromkeys(
-                ("id", "title", "prediction", "rule", "occurrence_key", "topic_key"), name
-            ),
-            timestamp=now,
-            expires_at=now + timedelta(hours=2),
-            confidence=1,
-            certain=True,
-            urgency="soon",
-            category="info",
-        )
         before = len(await logged(resources, CardApproved, PredictionHeld))
-        await tell(resources, "ana", PredictionsMade(predictions=(fact,)))
+        await tell(resources, "ana", fact(name))
 
         async def verdicts():
             return (await logged(resources, CardApproved, PredictionHeld))[before:]
@@ -72,6 +74,18 @@ async def test_lost_counters_are_reloaded_from_the_projection(resources, verdict
     key, _ = await stored(resources, sends=2)
     await (resources.redis.set(key, value) if value else resources.redis.flushall())
     assert await verdict_on("c") == "hourly_limit"
+
+
+async def test_a_limit_holds_across_batches_that_overlap(resources, verdict_on, monkeypatch):
+    monkeypatch.setattr("crosspoll_common.loop.BATCH_SIZE", 1)
+    await asyncio.gather(*(tell(resources, "ana", fact(name)) for name in "abcdef"))
+
+    async def all_judged():
+        return len(await logged(resources, CardApproved, PredictionHeld)) >= 6
+
+    await eventually(all_judged)
+    assert len(await logged(resources, CardApproved)) == 2
+    await stored(resources, sends=2)
 
 
 async def test_cards_flow_and_limits_hold_while_redis_is_down(servers, verdict_on):

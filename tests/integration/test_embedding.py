@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from crosspoll_common import providers
 from crosspoll_common.errors import Problem
 from crosspoll_common.lookups import look_up, serve
 from crosspoll_events.embeddings import Embedding, Embeddings, TextsToEmbed
@@ -38,9 +39,11 @@ async def test_a_failed_download_is_told_to_the_asker_and_tried_again_later(reso
         with pytest.raises(Problem, match="tiny cannot be downloaded"):
             await ask()
     assert (len(tries), models.LOADED.labels("tiny")._value.get()) == (1, 0)
+    assert providers.latest()["localModels"]["tiny"] == "not_loaded"
 
     monkeypatch.setattr(model, "_retry_at", 0)
     assert (await ask()).embeddings[0].model == "tiny"
+    assert providers.latest()["localModels"]["tiny"] == "ok"
     serving.cancel()
 
 
@@ -49,3 +52,10 @@ def test_a_packed_vector_keeps_its_direction_and_is_compared_only_within_its_mod
 
     assert first.cosine(second) == pytest.approx(0.36, abs=0.01)
     assert first.cosine(Embedding.of("b", [0.3, -0.4, 0])) is None
+
+
+async def test_a_model_that_is_turned_off_is_never_loaded():
+    loads = []
+    with pytest.raises(Problem, match="turned off"):
+        await LazyModel("off", loads.append).get()
+    assert loads == []

@@ -274,3 +274,18 @@ def test_what_is_no_readable_file_is_refused(tmp_path: Path, name: str, cause: s
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(Problem, match=cause):
         read_file(tmp_path / name)
+
+
+def test_a_feed_that_is_only_stamped_and_ordered_anew_has_the_same_fingerprint():
+    def fingerprint(stamp, *events):
+        blocks = (
+            f"BEGIN:VEVENT\r\nDTSTAMP:{stamp}\r\nUID:{uid}\r\nDTSTART:{start}\r\nEND:VEVENT\r\n"
+            for uid, start in events
+        )
+        return Download(f"BEGIN:VCALENDAR\r\n{''.join(blocks)}END:VCALENDAR".encode()).fingerprint()
+
+    first = fingerprint("20260302T080000Z", ("a", "20260302"), ("b", "20260303"))
+
+    assert fingerprint("20260302T080500Z", ("b", "20260303"), ("a", "20260302")) == first
+    assert fingerprint("20260302T080000Z", ("a", "20260303"), ("b", "20260302")) != first
+    assert fingerprint("20260302T080000Z", ("a", "20260302")) != first

@@ -182,7 +182,7 @@ async def test_a_model_is_paid_once_for_a_page_within_the_budget_and_sees_nothin
             await ana.follow(web.site.put("/feed", rss(web.publish("Public", story(2, 70)))))
             started = await tell(resources, USER, RUN)
             await eventually(lambda: ana.models.calls and ana.logged(PageSeen))
-            await runner._loop.workers.close()
+            await runner._loop.sender.workers.close()
         released.set()
 
         async with running(ana.service, resources):

@@ -8,7 +8,7 @@ from crosspoll_common import clock, operations
 from crosspoll_common.errors import Problem
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Service
-from crosspoll_domain_pack.markets import CAPABILITIES, Markets, worker
+from crosspoll_domain_pack.markets import CAPABILITIES, Markets, polling, worker
 from crosspoll_domain_pack.markets.errands import QuoteWanted
 from crosspoll_domain_pack.markets.sessions import closes_at
 from crosspoll_domain_pack.rules import RULES
@@ -91,6 +91,19 @@ async def test_watchlists_leave_ten_of_the_days_calls_for_questions(resources, m
     assert [bool(read.quote) for read in reads] == [True] * 15 + [False] * 2
     answered = [bool((await ask(markets, f"T{n}")).evidence) for n in range(19, 30)]
     assert answered == [True] * 10 + [False]
+
+
+async def test_a_long_watchlist_leaves_calls_for_the_others(resources, markets, fake, monkeypatch):
+    monkeypatch.setattr(polling, "left_of_day", lambda _: 1)
+    await tell(resources, "ben", settings(research={"outside": BOTH}))
+    replicas, origin = [worker(resources, markets) for _ in "ab"], Origin(id="", correlation_id="")
+
+    async def read(user, n):
+        fake.move(f"T{n}", 1)
+        return (await replicas[n % 2].run(user, Job("", origin, QuoteWanted(ticker=f"T{n}")))).quote
+
+    assert sum([bool(await read("ana", n)) for n in range(15)]) == 12
+    assert await read("ben", 15)
 
 
 async def test_ranges_are_scored_and_a_rebuild_after_retention_equals_live(

@@ -1,5 +1,6 @@
 """The analyst's rules, its tables and its coach, turn by turn, against the models' stand-in."""
 
+import asyncio
 from contextlib import aclosing
 from itertools import count
 
@@ -10,6 +11,7 @@ from crosspoll_analyst.rules import RULES
 from crosspoll_common import clock
 from crosspoll_common.batch import Batch
 from crosspoll_common.database import migrate
+from crosspoll_common.lookups import serve
 from crosspoll_common.records import Outgoing, Record
 from crosspoll_common.store import Store
 from crosspoll_common.users import User
@@ -18,6 +20,7 @@ from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.answers import Plan
 from crosspoll_events.envelope import new_input
 from crosspoll_events.evidence import Evidence
+from crosspoll_events.knowledge import HOLDINGS_SUBJECT, Holding, Holdings, HoldingsWanted
 from crosspoll_events.learning import LearningEnded, LearningStarted
 from crosspoll_events.prompts import (
     PromptEdited,
@@ -58,10 +61,13 @@ class Lab:
         await self.when(changed)
         await tell(self.resources, "owner", changed)
 
-    async def record(self, *places, rating=5, local_only=False, **inquiry):
+    async def record(self, *places, rating=5, local_only=False, document="", **inquiry):
         for place in places:
             case = {"case_id": f"{place}-{len(self.log)}"}
             found = Evidence(kind="note", title="Hours", text=fact(place), local_only=local_only)
+            if document:
+                named = {"kind": "document", "document_id": document, "url": document}
+                found = found.model_copy(update=named)
             await self.when(
                 cases.QuestionAsked(**case, inquiry={"question": question(place)} | inquiry),
                 cases.CaseRouted(**case, route=ROUTE.model_copy(update={"execution_mode": "deep"})),
@@ -212,3 +218,30 @@ async def test_private_cases_are_tested_by_a_local_model_and_read_by_no_rewriter
     assert lab.in_use() == 2
     assert {place for place in PLACES if place in hosted} == {"bakery", *PLACES[:8]}
     assert sorted(lab.tested()) == sorted(["chapel", "zoo", "dairy", *PLACES[:8]])
+
+
+async def test_no_hosted_model_sees_a_case_whose_document_is_no_longer_shared(paying):
+    async def holdings(wanted):
+        held = {"edition": "e", "origin": "own", "title": ""}
+        return Holdings(
+            held=[
+                Holding(document_id=url, url=url, local_only=url == "marked", **held)
+                for url in wanted.urls
+                if url != "removed"
+            ]
+        )
+
+    lab = paying
+    await lab.use(HOSTED)
+    marked = await lab.record("zoo", document="marked")
+    await lab.record("chapel", follows=marked, earlier=[{"question": "?", "summary": fact("zoo")}])
+    await lab.record("dairy", document="removed")
+    await lab.record("bakery", document="shared")
+    await lab.try_by_hand()
+    nats = lab.resources.log.nats
+    store = asyncio.create_task(serve(nats, HOLDINGS_SUBJECT, HoldingsWanted, holdings))
+    await lab.review()
+    store.cancel()
+
+    assert lab.tested() == ["bakery"]
+    assert "zoo" not in lab.shown(lambda call: True)

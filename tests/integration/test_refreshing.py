@@ -74,3 +74,25 @@ async def test_a_page_is_read_again_once_it_is_stale_and_the_evidence_changes(an
     assert await evidence() == [(OLD, True, False)]
     assert (await ana.run()).changes == ("Updated 1 page that had changed.",)
     await eventually(is_refreshed)
+
+
+async def test_a_changed_figure_counts_only_if_the_summary_quotes_it(ana, monkeypatch):
+    async def run_later(ferry, visits):
+        ana.internet.site.put("/articles/0", replace(page, text=text(ferry, visits)).html)
+        later = clock.now() + timedelta(days=60)
+        monkeypatch.setattr(clock, "now", lambda: later)
+        return " ".join((await ana.run()).changes)
+
+    def text(ferry, visits):
+        piers = " ".join(f"Ferry pier {n} has a shelter and a ticket office." for n in range(120))
+        return f"{ferry} {piers} Ferry pier 0 has a shelter and a ticket office, visit {visits}"
+
+    page = ana.internet.publish("Ferry times", text(OLD, 999))
+    await ana.choose(outside=["tavily"])
+    await ana.tell(InterestAdded(interest_id="ferry", kind="topic", label="ferry"))
+    await ana.run()
+    await eventually(lambda: ana.resources.postgres.fetch("SELECT FROM knowledge.documents"))
+    await ana.tell(InterestRemoved(interest_id="ferry"))
+
+    assert "Updated" not in await run_later(OLD, "1,024")
+    assert "Updated 1 page" in await run_later(NEW, "1,024")

@@ -37,3 +37,23 @@ async def test_a_run_finds_the_users_of_a_log_that_no_service_has_read(resources
 
     expiry = await retention.expire(resources, clock.now())
     assert expiry.users_postponed == ("kept",)
+
+
+async def test_a_postponed_user_is_tried_again_within_the_day(resources, monkeypatch):
+    monkeypatch.setattr(retention, "FIRST_RETRY_SECONDS", 0)
+    then = clock.now() - timedelta(days=1_000)
+    for data in (UserAdded(operator=False), CardAnswered(card_id="c", answer="dismiss")):
+        await resources.log.append(new_input(data, user="ana", time=then, source="gateway"))
+    async with wiring.service(resources) as gateway, running(gateway, resources):
+        with monkeypatch.context() as impatient:
+            impatient.setattr(retention, "SNAPSHOT_PATIENCE_SECONDS", 0.01)
+            assert (await retention.expire(resources, clock.now())).users_postponed == ("ana",)
+        monkeypatch.setattr(retention, "SERVICES", ["gateway"])
+        daily = asyncio.create_task(retention.run_daily(resources))
+
+        async def has_expired():
+            return not await logged(resources, CardAnswered)
+
+        await eventually(has_expired)
+        daily.cancel()
+    assert len(await logged(resources, RetentionApplied)) == 1

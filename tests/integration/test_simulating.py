@@ -8,11 +8,14 @@ import pytest
 
 from crosspoll_analyst.simulations.mirofish_watch import Pace
 from crosspoll_analyst.simulations.worker import Simulator
+from crosspoll_common.database import migrate
 from crosspoll_events.cases import CaseDeleted
-from crosspoll_events.simulations import SimulationEnded
+from crosspoll_events.simulations import MiroFishAbandoned, SimulationEnded
+from crosspoll_gateway import accounts, erasure
 from tests.support.mirofish import STARTS, FakeMiroFish, refused
 from tests.support.models import FakeModels, prompt_of
 from tests.support.scenarios import LOCAL, analyst, plays_along, request
+from tests.support.servers import logged
 
 QUICK = Pace(first_pause=0, longest_pause=0.001, watch=0.05)
 HOSTED = "ollama:gpt-oss:120b-cloud"
@@ -167,6 +170,28 @@ async def test_deleting_the_case_stops_the_run(lab):
     lab.rules.when(CaseDeleted(case_id="case"))
     await lab.finish()
     assert lab.mirofish.simulation["runner"] == "stopped"
+
+
+async def test_erasing_its_owner_has_the_system_user_stop_the_run(lab, resources, monkeypatch):
+    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0)
+    await lab.submit().until("run")
+    await accounts.add_user(resources, "ana", operator=False)
+    async with resources.postgres.acquire() as connection:
+        await migrate(connection, "analyst", "crosspoll_analyst")
+        await connection.execute(
+            """
+            INSERT INTO analyst.simulations (user_id, id, time, question, status, progress)
+            VALUES ('ana', 'case/sim', now(), '', 'running', $1)
+            """,
+            lab.progress.model_dump_json(),
+        )
+
+    await erasure.erase(resources, "ana")
+
+    [abandoned] = await logged(resources, MiroFishAbandoned)
+    lab.rules = analyst().when(abandoned.data)
+    await lab.finish()
+    assert (abandoned.user, lab.mirofish.simulation["runner"]) == ("system", "stopped")
 
 
 async def test_mirofish_needs_the_operator_as_well_as_the_person(lab):

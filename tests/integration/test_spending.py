@@ -3,19 +3,21 @@
 import asyncio
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 
 from crosspoll_common import clock
 from crosspoll_common.errors import Problem
+from crosspoll_events.accounts import UserAdded
 from crosspoll_events.envelope import Origin
 from crosspoll_events.spending import PREDICTIONS
 from crosspoll_events.twin import InferenceRequested
 from crosspoll_llm import OverBudget, log_purse
 from crosspoll_predictor.twin.state import Inference
 from crosspoll_predictor.twin.worker import TwinWorker
-from crosspoll_safety import wiring
+from crosspoll_safety import budgets, wiring
 from tests.support.models import FakeModels
 from tests.support.predictions import settings
 from tests.support.servers import drop_schemas, running, tell
@@ -61,6 +63,20 @@ async def test_no_race_and_no_loss_of_state_passes_a_budget_or_the_cap(resources
         await start_safety(stack, resources, "one", cap_in_calls=11)
         assert await granted(resources, "ana", 3) == 0
         assert await granted(resources, "eve", 3) == 1
+
+
+async def test_one_person_has_the_whole_cap_only_while_they_are_alone(resources, monkeypatch):
+    monkeypatch.setattr(budgets, "_A_MONTH", timedelta(seconds=1))  # So that its end is never near.
+    await tell(resources, "ana", UserAdded(operator=True))
+    async with AsyncExitStack() as stack:
+        await start_safety(stack, resources, "one", cap_in_calls=3)
+        assert await granted(resources, "ana", 4) == 3
+
+    await tell(resources, "ben", UserAdded(operator=False))
+    async with AsyncExitStack() as stack:
+        await start_safety(stack, resources, "one", cap_in_calls=10)
+        assert [await spends(resources, "ana") for _ in range(6)] == [True] * 5 + [False]
+        assert await spends(resources, "ben")
 
 
 async def test_without_safety_nothing_is_spent_and_nothing_stays_reserved(resources, monkeypatch):

@@ -9,6 +9,8 @@ import httpx
 from crosspoll_cli.stack import conda_program, ports
 from tests.support.stack import wait_for
 
+NTFY = "ntfy==2.21.0"
+
 
 class NtfyServer:
     """`settings` are those of its server.yml. Give its `env` to a stack."""
@@ -25,7 +27,7 @@ class NtfyServer:
 
     def __enter__(self):
         self._process = subprocess.Popen(
-            [conda_program("ntfy==2.21.0", "ntfy"), "serve", "--config", self._config],
+            [conda_program(NTFY, "ntfy"), "serve", "--config", self._config],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,6 +17,7 @@ class Request:
     query: dict
     headers: Message
     body: bytes
+    connection: socket.socket | None = None
 
     @property
     def json(self):
@@ -29,7 +31,7 @@ class Request:
 @dataclass
 class Reply:
     body: object = b""
-    """Anything but bytes is sent as JSON."""
+    """An iterator's bytes are sent as they come. Anything else but bytes is sent as JSON."""
     status: int = 200
     headers: dict = field(default_factory=dict)
 
@@ -70,11 +72,15 @@ def _handler_for(outside):
         def respond(self):
             url = urlsplit(self.path)
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            request = Request(
-                self.command, url.path, dict(parse_qsl(url.query)), self.headers, body
-            )
+            query = dict(parse_qsl(url.query))
+            request = Request(self.command, url.path, query, self.headers, body, self.connection)
             outside.requests.append(request)
             reply = outside.scripted.pop(0) if outside.scripted else outside.answer(request)
+            if isinstance(reply.body, Iterator):
+                self.send_response(reply.status)
+                self.end_headers()
+                self.wfile.writelines(reply.body)
+                return
             raw = isinstance(reply.body, bytes)
             content = reply.body if raw else json.dumps(reply.body).encode()
             self.send_response(reply.status)

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from crosspoll_cli.previewing import simulate
+from crosspoll_collector.rules import forget
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.settings import DEFAULT_SETTINGS
 from tests.support.calendars import calendar, meeting
@@ -45,3 +46,16 @@ def test_no_state_holds_an_old_completed_task_of_a_person_who_is_still_active():
 
     users = life.simulation.users
     assert {name for name, user in users.items() if "oncologist" in user.state.dump()} == set()
+
+
+def test_no_state_holds_the_last_weather_that_a_silent_phone_pushed():
+    life = Life({}, start="2025-06-01 09:00").push({"type": "weather", "condition": "haar"})
+    state = life.state("collector")
+
+    def holds_it_after_expiring(before):
+        cutoffs = dict.fromkeys(dict(DEFAULT_SETTINGS.retention), before)
+        forget(state, HistoryExpired(before=cutoffs))
+        return "haar" in state.dump()
+
+    assert holds_it_after_expiring(START - timedelta(days=365))
+    assert not holds_it_after_expiring(START)

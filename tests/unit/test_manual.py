@@ -38,7 +38,7 @@ def test_every_link_and_command_in_the_manual_exists():
 def test_every_service_is_run_packaged_typed_and_kept_apart():
     assert sorted(SERVICES) == sorted(path.name for path in (ROOT / "services").iterdir())
     tools = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
-    layers, purity = tools["importlinter"]["contracts"]
+    layers, purity, *_ = tools["importlinter"]["contracts"]
     for name in SERVICES:
         package = f"crosspoll_{name}"
         assert (

@@ -8,18 +8,17 @@ from crosspoll_analyst.grounding.words import words
 from crosspoll_events.answers import CitedAnswer, CitedSource
 from crosspoll_events.cards import CardRaised
 from crosspoll_events.cases import BriefTopic
-from crosspoll_events.evidence import Evidence
-from crosspoll_events.predictions import Action
-from crosspoll_events.requested import requested_card
+from crosspoll_events.evidence import Evidence, day_published
+from crosspoll_events.predictions import BRIEF, Action, PredictionWithdrawn
+from crosspoll_events.requested import requested_card, withdrawal
 from crosspoll_events.settings import Settings
 
-RULE = "brief"
 USEFUL_FOR = timedelta(hours=2)
 
 
 def card_for(case: Case, topic: BriefTopic, answer: CitedAnswer, settings: Settings) -> CardRaised:
     card = requested_card(
-        RULE,
+        BRIEF,
         case.id,
         case.since,
         case.since + USEFUL_FOR,
@@ -32,6 +31,10 @@ def card_for(case: Case, topic: BriefTopic, answer: CitedAnswer, settings: Setti
         channel=topic.report_to,
     )
     return CardRaised(prediction=card)
+
+
+def take_back(case_id: str, now: datetime) -> PredictionWithdrawn:
+    return withdrawal(BRIEF, case_id, now + USEFUL_FOR)
 
 
 def is_of_another_meeting(source: Evidence, about: Sequence[str]) -> bool:
@@ -58,7 +61,7 @@ def _paragraphs(answer: CitedAnswer, settings: Settings) -> list[str]:
 
 
 def _named(source: CitedSource, settings: Settings) -> str:
-    day = settings.day_of(source.published_at) if source.published_at else None
+    day = day_published(source.published_at, settings.zone) if source.published_at else None
     written = f"{day.day} {day:%b %Y}" if day else ""
     link = source.url if source.url.startswith(("https://", "http://")) else ""
     return ", ".join(filter(None, (source.title, written, link)))

@@ -21,6 +21,7 @@ from crosspoll_events.envelope import Envelope, Origin
 from crosspoll_events.evidence import Evidence
 from crosspoll_events.model import Model
 from crosspoll_events.preferences import Preference
+from crosspoll_events.spending import WORTH_ASKING_AGAIN
 
 Stages = tuple[tuple[Step, ...], ...]
 """In order. The steps of one stage do not need each other, and run together."""
@@ -39,8 +40,6 @@ ALONE: dict[Step, Stages] = {
     "verifier": (*_FIND, ("verifier",)),
     "synthesizer": (*_FIND, *_WRITE),
 }
-# After any other outcome, the same model would fail the next step too, and perhaps as slowly.
-WORTH_ASKING_AGAIN = ("ok", "refusal", "truncated", "unparsable")
 
 
 class Case(Model):

@@ -29,7 +29,7 @@ def stated_date(question: str, settings: Settings, now: datetime) -> datetime | 
     """The end of the day in "as of 2 January". Without a year, it is the last such day."""
     today = settings.day_of(now)
     for match in filter(None, (pattern.search(question) for pattern in _AS_OF)):
-        name = match["month"].lower()
+        name = match["month"].casefold()
         month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
         for year in [int(match["year"])] if match["year"] else (today.year, today.year - 1):
             with suppress(ValueError, OverflowError):
@@ -42,7 +42,7 @@ def without_date(question: str) -> str:
     """A search would look for the date's words."""
     for pattern in _AS_OF:
         question = pattern.sub("", question)
-    return re.sub(r"[ ,]+(?=[?.]?$)", "", " ".join(question.split()))
+    return re.sub(r"(?<![ ,])[ ,]++(?=[?.]?$)", "", " ".join(question.split()))
 
 
 def known_by(as_of: datetime | None, found: Iterable[Evidence]) -> tuple[list[Evidence], int]:

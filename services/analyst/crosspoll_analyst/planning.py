@@ -7,6 +7,7 @@ from crosspoll_analyst.case import Case
 from crosspoll_common import prose
 from crosspoll_events.answers import Plan
 from crosspoll_events.briefing import LINK
+from crosspoll_events.text import printable_line
 
 MOST_ACTIONS, MOST_OPEN_QUESTIONS = 4, 3
 LONGEST_ITEM = 240
@@ -46,7 +47,7 @@ def _to_dos(case: Case) -> Iterator[str]:
 
 
 def _harmless(items: Iterable[str], known: str) -> Iterator[str]:
-    for item in ("".join(filter(str.isprintable, " ".join(each.split()))) for each in items):
+    for item in map(printable_line, items):
         if (
             0 < len(item) <= LONGEST_ITEM
             and not (LINK.search(item) or _ADVICE.search(item))

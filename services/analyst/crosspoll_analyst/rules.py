@@ -7,6 +7,7 @@ from crosspoll_analyst import briefs, evolution, experience, projection, simulat
 from crosspoll_analyst.case import Case
 from crosspoll_analyst.dating import stated_date
 from crosspoll_analyst.state import AnalystState
+from crosspoll_analyst.switchboard import asks_for_a_scenario
 from crosspoll_analyst.work import StepWork
 from crosspoll_common.rules import Job, Rules
 from crosspoll_events.accounts import SettingsChanged
@@ -27,8 +28,10 @@ from crosspoll_events.cases import (
     StepResult,
 )
 from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.predictions import PredictionWithdrawn
 from crosspoll_events.preferences import Preference
 from crosspoll_events.runtime import HistoryExpired
+from crosspoll_events.settings import Settings
 from crosspoll_events.sources import SourceAdded, SourceSharingChanged
 from crosspoll_events.tastes import InForce, may_be_shared
 from crosspoll_events.trust import SitesJudged
@@ -64,11 +67,12 @@ def evolve(state: AnalystState, event: Envelope) -> None:
 def decide(state: AnalystState, event: Envelope, now: datetime) -> Iterator[Event]:
     match data := event.data:
         case QuestionAsked() if data.case_id not in state.known:
-            as_of = data.inquiry.as_of or stated_date(data.inquiry.question, state.settings, now)
-            inquiry = data.inquiry.model_copy(update={"as_of": as_of})
+            inquiry = _as_meant(data.inquiry, state.settings, now)
             yield _open(state, data.case_id, inquiry, None, now)
         case BriefRequested() if data.case_id not in state.known:
             yield _open(state, data.case_id, Inquiry(question=data.brief.query), data.brief, now)
+        case CaseDeleted(was_brief=True):
+            yield briefs.take_back(data.case_id, now)
         case StepResult():
             case = state.cases.get(data.case_id)
             if not case or event.id not in case.result_ids.values():
@@ -92,6 +96,7 @@ def jobs(state: AnalystState) -> Iterator[Job]:
                 learning=state.settings.learning,
                 lessons=experience.lessons(state.experience, state.settings),
                 prompts=evolution.in_use(state.evolution, state.settings),
+                timezone=state.settings.timezone,
             )
             yield Job(f"{case.id}/{step}", case.origin, work)
     yield from simulations.jobs(state.simulations)
@@ -104,6 +109,18 @@ def forget(state: AnalystState, expired: HistoryExpired) -> None:
     simulations.forget(state.simulations, expired)
     experience.forget(state.experience, expired)
     evolution.forget(state.evolution, expired)
+
+
+def _as_meant(inquiry: Inquiry, settings: Settings, now: datetime) -> Inquiry:
+    """With the options that its own words stand for."""
+    may_simulate = settings.research.simulate_scenarios and not inquiry.agent
+    return inquiry.model_copy(
+        update={
+            "as_of": inquiry.as_of or stated_date(inquiry.question, settings, now),
+            "simulate": inquiry.simulate
+            or (may_simulate and asks_for_a_scenario(inquiry.question)),
+        }
+    )
 
 
 def _open(
@@ -174,6 +191,7 @@ RULES = Rules(
         CaseAnswered,
         CaseOpened,
         CaseRefused,
+        PredictionWithdrawn,
         SitesJudged,
         StepDiscarded,
         *simulations.EMITS,

@@ -1,3 +1,5 @@
+"""What the analyst knows about one person."""
+
 from pydantic import Field
 
 from crosspoll_analyst.case import Case

@@ -37,7 +37,7 @@ def route(opened: CaseOpened, domain: Domain, lessons: Lessons = NO_LESSONS) -> 
     words = len(inquiry.question.split())
     complexity = COMPLEXITIES[(words > SIMPLE_WORDS) + (words > MEDIUM_WORDS)]
     # A meeting called "Impact review" is no request for a simulation.
-    scenario = None if opened.brief else _SIMULATION.search(inquiry.question)
+    scenario = not opened.brief and asks_for_a_scenario(inquiry.question)
     risk = _RISKY.search(inquiry.question)
     skills = _skills_for(opened, lessons)
     workflow = max(skills, key=lambda skill: DEPTH[skill.mode] if skill.mode else -1, default=None)
@@ -69,6 +69,10 @@ def route(opened: CaseOpened, domain: Domain, lessons: Lessons = NO_LESSONS) -> 
             dict.fromkeys(s for each in of_sites for s in each.preferred_sources)
         ),
     )
+
+
+def asks_for_a_scenario(question: str) -> bool:
+    return bool(_SIMULATION.search(question))
 
 
 def learned_pack(opened: CaseOpened, domain: Domain, lessons: Lessons) -> str:

@@ -14,3 +14,4 @@ class StepWork(Model):
     learning: LearningSettings
     lessons: Lessons
     prompts: InUse
+    timezone: str = "UTC"

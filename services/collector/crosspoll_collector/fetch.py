@@ -1,6 +1,8 @@
 """Gets a source's bytes, from the web or from disk."""
 
 import asyncio
+import hashlib
+import re
 import stat
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,8 @@ from crosspoll_collector.readers import MAX_BYTES, too_large
 from crosspoll_common.errors import Problem
 from crosspoll_common.web import MAX_REDIRECTS, NoConnection, TooLarge, Web
 
+_STAMP = re.compile(rb"\nDTSTAMP:[0-9TZ]+\r?(?=\n)")
+_EDGE_OF_AN_EVENT = re.compile(rb"\n(?:BEGIN|END):VEVENT\r?(?=\n)")
 _REDIRECTS = {301, 302, 303, 307, 308}
 _REFUSALS = {
     401: "asks for a sign-in. Use the secret iCal address, or put user:password@ in the URL",
@@ -25,6 +29,11 @@ _REFUSALS = {
 class Download:
     content: bytes
     etag: str = ""
+
+    def fingerprint(self) -> bytes:
+        """Some feeds have no ETag, and stamp and shuffle their events anew for each download."""
+        pieces = _EDGE_OF_AN_EVENT.split(_STAMP.sub(b"", self.content))
+        return hashlib.sha256(b"\0".join(sorted(pieces))).digest()
 
 
 def normalise_url(text: str) -> str:

@@ -28,6 +28,7 @@ MOST_EVENTS_A_DAY = 150
 MOST_ENDED = 12
 MOST_TASKS = 50
 DAYS_THAT_SHOW_A_HABIT = 3
+ROUNDS_OF_A_CHORE = 2
 LAST_NIGHT = timedelta(hours=3)
 RECENT = timedelta(days=1)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -164,10 +165,16 @@ def _tasks(state: CollectorState, now: datetime) -> TaskContext:
         recent_completed=tuple(reversed(done[-5:])),
         active_projects=tuple(Project(name=name, open_tasks=count) for name, count in projects),
         overdue=tuple(overdue[:MOST_TASKS]),
-        recurring=tuple(task for task in to_do if task.recurring)[:MOST_TASKS],
+        recurring=tuple(islice(_recurring(to_do, done), MOST_TASKS)),
         due_soon=tuple(due_soon[:MOST_TASKS]),
         reviews=tuple(islice(reviews.values(), MOST_TASKS)),
     )
+
+
+def _recurring(to_do: Sequence[Task], done: Sequence[Task]) -> Iterator[Task]:
+    """Those that their list repeats, and those that the person keeps writing down again."""
+    rounds = Counter(task.title.casefold() for task in done)
+    return (t for t in to_do if t.recurring or rounds[t.title.casefold()] >= ROUNDS_OF_A_CHORE)
 
 
 def _location(state: CollectorState, now: datetime) -> LocationContext:

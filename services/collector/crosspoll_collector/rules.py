@@ -1,6 +1,6 @@
 """When sources are read, what is kept of them, and when a frame is emitted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from crosspoll_collector import projection
@@ -112,11 +112,7 @@ def forget(state: CollectorState, expired: HistoryExpired) -> None:
         source.messages = [message for message in source.messages if is_kept(message.time)]
         source.signals = {name: s for name, s in source.signals.items() if is_kept(s.until)}
         if (source.broken_at or not source.is_polled) and (contents := source.contents):
-            kept = tuple(event for event in contents.read.events if is_kept(event.end))
-            tasks = (
-                t for t in contents.read.tasks if not t.completed_at or is_kept(t.completed_at)
-            )
-            contents.read = contents.read.model_copy(update={"events": kept, "tasks": tuple(tasks)})
+            contents.read = _without_the_past(contents.read, is_kept)
     state.merge_again()
     state.keep_news({key: news for key, news in state.news.items() if is_kept(news.useful_until)})
     state.recent = [activity for activity in state.recent if is_kept(activity.time)]
@@ -125,6 +121,16 @@ def forget(state: CollectorState, expired: HistoryExpired) -> None:
     if fixes and patterns:
         state.whereabouts.expire(fixes, patterns)
         state.work_days.expire(patterns.date())
+
+
+def _without_the_past(read: SourceRead, is_kept: Callable[[datetime], bool]) -> SourceRead:
+    steps = read.forecast.steps if read.forecast else ()
+    kept = {
+        "events": tuple(event for event in read.events if is_kept(event.end)),
+        "tasks": tuple(t for t in read.tasks if not t.completed_at or is_kept(t.completed_at)),
+        "forecast": read.forecast if any(is_kept(step.end) for step in steps) else None,
+    }
+    return read.model_copy(update=kept)
 
 
 def _take_input(state: CollectorState, event: Envelope) -> None:

@@ -12,10 +12,8 @@ from crosspoll_events.sources import SyncRequested
 
 LOOK_EVERY_SECONDS = 2
 _WATCHED = """
-    SELECT user_id, id, sealed_location, checked_at
-    FROM collector.sources_v1 JOIN collector.states USING (user_id)
-    WHERE via = 'file' AND standing = 'active'
-      AND partition IN (SELECT number FROM collector.partitions WHERE owner = $1)
+    SELECT * FROM collector.watched_files_v1
+    WHERE partition IN (SELECT number FROM collector.partitions WHERE owner = $1)
 """
 
 

@@ -1,7 +1,6 @@
 """Fetches a source and reads it."""
 
 import asyncio
-import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -81,7 +80,7 @@ class SourceReader:
         download = await self._download(user, address, location, last.etag if last else "")
         if download is None:
             return sync.unchanged()
-        content_hash = hashlib.sha256(download.content).digest()
+        content_hash = await asyncio.to_thread(download.fingerprint)
         if last and last.content_hash == content_hash:
             return sync.unchanged()
         filename = Path(urlsplit(location).path).name if address.via == "url" else address.label

@@ -1,5 +1,6 @@
 """A pack's description in YAML, and what is wrong with one, by line."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,9 @@ from crosspoll_domain_pack.files import as_text, read_bytes
 from crosspoll_events.packs import FlagKind
 
 MATCH_SECONDS = 1
+LARGEST_PATTERN = 100_000
+"""With its repeats written out, which the compiler does in memory."""
+_PIECE = re.compile(r"\\.|\[(?:\\.|[^\\\[\]])+\]|\{(\d{1,10})(?:,\d*)?\}|.", re.DOTALL)
 
 _Place = tuple[str | int, ...]
 
@@ -31,12 +35,33 @@ def _compiled(pattern: str) -> Any:
 def _checked(pattern: str) -> str:
     # A long pattern is folded over lines, and YAML makes a space of each fold.
     pattern = pattern.replace("| ", "|")
+    if _written_out(pattern) > LARGEST_PATTERN:
+        raise ValueError(f"its repeats come to over {LARGEST_PATTERN:,} characters")
     try:
         regex.compile(pattern)
         _compiled(pattern)
     except regex.error as error:
         raise ValueError(f"it is no regular expression ({error.msg})") from None
+    except (KeyError, RecursionError):
+        raise ValueError("its flags clash, or its groups are nested too deeply") from None
     return pattern
+
+
+def _written_out(pattern: str) -> int:
+    """Roughly its length then, counted only as far as the limit."""
+    total, last, opened_at = 0, 0, list[int]()
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            opened_at.append(total)
+        elif piece[0] == ")" and opened_at:
+            last = total - opened_at.pop()
+        elif piece[1] or piece[0] == "+":
+            total += last * int(piece[1] or 1)
+        else:
+            total, last = total + 1, 1
+        if total > LARGEST_PATTERN:
+            break
+    return total
 
 
 Words = Annotated[str, Field(min_length=1)]
@@ -87,7 +112,9 @@ def read_description(path: Path) -> Description:
         if not isinstance(root, yaml.MappingNode):
             raise Problem(f"{path} must hold `key: value` lines, such as `name: gardening`.")
         return Description.model_validate(_plain(root, (), lines, set()))
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        raise Problem(f"{path}: its YAML is nested too deeply.") from None
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         raise Problem(f"{path}{where}: {getattr(error, 'problem', 'not YAML')}.") from None

@@ -9,6 +9,7 @@ import structlog
 
 from crosspoll_common.errors import Problem
 from crosspoll_common.failures import describe
+from crosspoll_domain_pack import metrics
 from crosspoll_domain_pack.pack import DomainPack
 
 logger = structlog.get_logger()
@@ -46,9 +47,14 @@ class Enclosure:
                 raise Problem(f"It did not answer within {seconds:g} seconds.")
             if running.cancelled():
                 raise Problem("It gave up.")
-            return running.result()
+            result = running.result()
+        except Problem:
+            metrics.note_call(self.name, "failed")
+            raise
         finally:
             running.cancel()
+        metrics.note_call(self.name, "ok")
+        return result
 
     def close(self) -> None:
         if self._loop:
@@ -68,6 +74,10 @@ class Enclosure:
 
 def _run(loop: asyncio.AbstractEventLoop) -> None:
     loop.run_forever()
+    # A call that came while the pack was blocking has been made a task, and has never begun.
+    for task in asyncio.all_tasks(loop):
+        task.cancel()
+    loop.run_until_complete(asyncio.sleep(0))
     loop.close()
 
 

@@ -9,6 +9,7 @@ import structlog
 
 from crosspoll_common import plugins
 from crosspoll_common.errors import Problem
+from crosspoll_domain_pack import metrics
 from crosspoll_domain_pack.described import DescribedPack
 from crosspoll_domain_pack.detection import best_supported, keywords_in, nearest
 from crosspoll_domain_pack.enclosure import Enclosure
@@ -87,6 +88,8 @@ class Registry:
             except Problem as problem:
                 logger.warning("a pack cannot be loaded", pack=entry, problem=str(problem))
                 self.broken[Path(entry).stem] = str(problem)
+        for name in (*self.packs, *self.broken):
+            metrics.note_loading(name, loaded=name not in self.broken)
 
     def close(self) -> None:
         for pack in self.packs.values():
@@ -121,7 +124,11 @@ class Registry:
         if name := best_supported(entities):
             return domain(name, "entity", entities)
         loose = {name: keywords_in(wanted.text, p.loose_keywords) for name, p in self.packs.items()}
-        if name := await self._by_meaning(wanted.text, loose, patience):
+        if wanted.by_meaning:
+            name = await self._by_meaning(wanted.text, loose, patience)
+        else:
+            name = _by_several(loose)
+        if name:
             return domain(name, "keyword" if loose[name] else "meaning", loose)
         return Domain(failures=tuple(failures))
 
@@ -178,7 +185,7 @@ class Registry:
                         self._examples[name] = await self._models.embed(pack.examples)
                 [question] = await self._models.embed([text])
         except (Problem, TimeoutError):
-            return best_supported({name: found for name, found in loose.items() if len(found) > 1})
+            return _by_several(loose)
         if any(own and own[0].model != question.model for own in self._examples.values()):
             self._examples.clear()
         return nearest(question, self._examples, loose)
@@ -186,3 +193,7 @@ class Registry:
 
 def _failure(pack: str, problem: object) -> FailedSource:
     return FailedSource(source=f"the {pack} pack", problem=str(problem))
+
+
+def _by_several(loose: _Signs) -> str | None:
+    return best_supported({name: found for name, found in loose.items() if len(found) > 1})

@@ -9,6 +9,7 @@ from crosspoll_common.local_models import ModelsOverNats
 from crosspoll_common.lookups import serve
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
+from crosspoll_domain_pack import metrics
 from crosspoll_domain_pack.markets import Markets, worker
 from crosspoll_domain_pack.registry import Registry, enabled
 from crosspoll_domain_pack.rules import RULES, DomainPackState
@@ -34,6 +35,7 @@ async def service(resources: Resources) -> AsyncIterator[Service[DomainPackState
             yield Service(
                 RULES,
                 worker=worker(resources, markets),
+                observe=metrics.observe,
                 background=partial(_answer_look_ups, client, registry),
             )
 

@@ -49,6 +49,8 @@ class Ledger(BaseModel):
     count: int = 0
     """The number of the latest answer."""
     last_card: str = ""
+    lacks_parts: bool = False
+    """The latest answer is to a merged card, and the rest of it has yet to be read."""
     unprompted: dict[str, tuple[int, Origin]] = Field(default_factory=dict)
     """By the feedback's id."""
     cut_through: int = 0
@@ -62,8 +64,10 @@ class Ledger(BaseModel):
         match data := event.data:
             case FeedbackRecorded():
                 self.feedbacks += 1
+                card = f"{data.card_id}/{data.outcome}"
                 if judges_words(data):
-                    self._number(event, f"{data.card_id}/{data.outcome}")
+                    self._number(event, card)
+                self.lacks_parts = card == self.last_card and data.parts_to_come > 0
             case PromptKept():
                 self.unprompted.pop(data.feedback_id, None)
             case BatchCut():
@@ -101,6 +105,8 @@ class Ledger(BaseModel):
                 yield Job(f"batch/{batch_id}", origin, request)
 
     def has_prompts_through(self, last: int) -> bool:
+        if self.lacks_parts and self.count <= last:
+            return False
         return all(number > last for number, _ in self.unprompted.values())
 
     def _number(self, event: Envelope, card: str) -> None:

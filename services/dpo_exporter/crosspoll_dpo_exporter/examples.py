@@ -1,15 +1,16 @@
 """An answered card, as something to learn from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from typing import NamedTuple
 
+from crosspoll_events.cards import BLAMELESS
 from crosspoll_events.feedback import FeedbackRecorded
-from crosspoll_events.predictions import LAST_NOTE, MEETING_NOTE, Prediction
+from crosspoll_events.predictions import DEMO_MARK, LAST_NOTE, MEETING_NOTE, Prediction
 from crosspoll_events.refinement import CardPrompt, predates_a_restriction
 
-_NOT_ABOUT_THE_WORDS = ("bad_timing", "already_done")
 _NOTICE = "twin:notice:"
 
 
@@ -20,6 +21,12 @@ class Part(NamedTuple):
     time: datetime
     feedback: FeedbackRecorded
     prompt: CardPrompt
+
+    @property
+    def is_invented(self) -> bool:
+        """It is about the demo day, or was said in view of it."""
+        card = self.feedback.prediction
+        return any(DEMO_MARK in text for text in (card.title, card.prediction, self.prompt.context))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +58,16 @@ def judges_words(feedback: FeedbackRecorded) -> bool:
     return (
         feedback.outcome in ("accepted", "modified", "wanted", "rejected")
         and feedback.evidence in ("wanted", "unwanted")
-        and feedback.rejection_reason not in _NOT_ABOUT_THE_WORDS
+        and feedback.rejection_reason not in BLAMELESS
         and card.rule not in (LAST_NOTE, MEETING_NOTE)
         and not (card.requested or card.occurrence_key.startswith(_NOTICE))
     )
+
+
+def examples_of(parts: Iterable[Part], local_only: Mapping[str, datetime]) -> list[Example]:
+    """The parts come in order."""
+    cards = (list(card) for _, card in groupby(parts, lambda part: part.number))
+    return [example_of(card, local_only) for card in cards if not any(p.is_invented for p in card)]
 
 
 def example_of(parts: Sequence[Part], local_only: Mapping[str, datetime]) -> Example:

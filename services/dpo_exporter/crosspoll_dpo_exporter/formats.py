@@ -9,6 +9,7 @@ from crosspoll_dpo_exporter.pairing import Pair
 from crosspoll_events.briefing import LINK
 from crosspoll_events.guesses import LONGEST, Guess, Guesses
 from crosspoll_events.refinement import BatchOptions
+from crosspoll_events.text import printable_line
 
 ASK = "From this person's situation, say in one short card what they most likely need right now."
 # A fact's card is certain. A twin that learned that would take all its guesses past the gate.
@@ -109,8 +110,7 @@ class Lines:
 
 def _usable(text: str) -> str:
     """The predictor discards an answer that is long, or holds a link."""
-    printable = "".join(filter(str.isprintable, " ".join(text.split())))
-    return shorten(LINK.sub(" ", printable), LONGEST, placeholder="…") or "…"
+    return shorten(LINK.sub(" ", printable_line(text)), LONGEST, placeholder="…") or "…"
 
 
 def _said(text: str) -> Messages:

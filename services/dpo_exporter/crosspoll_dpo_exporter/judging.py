@@ -26,13 +26,15 @@ def split(pairs: Sequence[Pair], seen_through: int) -> tuple[list[Pair], list[Pa
 
     A held-out pair shares no card with any other pair, or its result would count twice or be
     known beforehand; and it has no answer up to `seen_through`, which the current twin has seen.
+    Its two answers were given to one prompt: a pair across contexts is too weak to promote on.
     """
     wanted = min(max(round(len(pairs) * SHARE_HELD_OUT), FEWEST_HELD_OUT), MOST_HELD_OUT)
     held_out: list[Pair] = []
     cards: set[str] = set()
     for pair in reversed(pairs):
         is_unseen = min(pair.chosen.number, pair.rejected.number) > seen_through
-        if len(held_out) < wanted and is_unseen and cards.isdisjoint(pair.cards):
+        is_fit = is_unseen and pair.kind != "similar_context"
+        if len(held_out) < wanted and is_fit and cards.isdisjoint(pair.cards):
             held_out.insert(0, pair)
             cards |= pair.cards
     first = held_out[0].later.number if held_out else float("inf")
@@ -41,8 +43,8 @@ def split(pairs: Sequence[Pair], seen_through: int) -> tuple[list[Pair], list[Pa
         raise Problem(
             f"There are too few pairs: {len(training)} to train on, of the {FEWEST_TO_TRAIN_ON} "
             f"needed, and {len(held_out)} later ones to test on, of {FEWEST_HELD_OUT}. "
-            "A test pair shares no card with another, so it takes edits, or both accepts and "
-            "dismissals."
+            "A test pair shares no card with another, so it takes edits, or an accept and a "
+            "dismissal of cards that were made together."
         )
     return training[-MOST_TO_TRAIN_ON:], held_out
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from itertools import groupby
 
 from crosspoll_common import clock
 from crosspoll_common.database import Pool
 from crosspoll_dpo_exporter import prompts
 from crosspoll_dpo_exporter.batching import Prompting
-from crosspoll_dpo_exporter.examples import Example, Part, example_of
+from crosspoll_dpo_exporter.examples import Example, Part, examples_of
 from crosspoll_dpo_exporter.pairing import PAIRED_WITHIN
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.frames import FrameBuilt
@@ -64,6 +63,4 @@ class Shelf:
             )
             for number, time, said, told in rows
         )
-        return [
-            example_of(list(card), local_only) for _, card in groupby(parts, lambda p: p.number)
-        ]
+        return examples_of(parts, local_only)

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Service, Worker
+from crosspoll_dpo_exporter import metrics
 from crosspoll_dpo_exporter.batches import batch_of
 from crosspoll_dpo_exporter.batching import Batching, Prompting
 from crosspoll_dpo_exporter.refining import Training
@@ -43,4 +44,4 @@ async def service(resources: Resources) -> AsyncIterator[Service[ExporterState]]
         assert isinstance(request, Training)
         return await trainer.train(user, job.origin, request)
 
-    yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS))
+    yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS), observe=metrics.observe)

@@ -9,6 +9,7 @@ from crosspoll_common.rules import Rules, State
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.calibration import CalibrationRefitted, RefitJudged, RefitRequested
 from crosspoll_events.cards import (
+    BLAMELESS,
     CardClosed,
     CardQuestioned,
     CardSeen,
@@ -27,7 +28,6 @@ from crosspoll_feedback.calibrating import Calibrator
 # Longer than a card can live and then be answered late.
 REMEMBERED_FOR = timedelta(days=9)
 ANSWERED: tuple[Outcome, ...] = ("accepted", "rejected", "modified")
-BLAMELESS: tuple[RejectionReason, ...] = ("bad_timing", "already_done")
 
 
 class Engagement(BaseModel):
@@ -113,6 +113,7 @@ def _on_closing(card: Engagement, closed: CardClosed, at: datetime) -> Iterator[
             was_ignored=card.ignored and not prediction.certain,
             response_time_ms=waited_ms,
             interaction_depth=depth,
+            parts_to_come=len(closed.predictions) - index - 1,
         )
 
 

@@ -6,6 +6,7 @@ from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Service, Worker
 from crosspoll_events.envelope import Event
+from crosspoll_feedback import metrics
 from crosspoll_feedback.refitting import MOST_OUTCOMES, Refit
 from crosspoll_feedback.rules import RULES, FeedbackState
 
@@ -27,4 +28,4 @@ async def service(resources: Resources) -> AsyncIterator[Service[FeedbackState]]
             rows = await resources.postgres.fetch(_LATEST_OUTCOMES, user, MOST_OUTCOMES)
             return await asyncio.to_thread(job.request.on, [dict(row) for row in reversed(rows)])
 
-    yield Service(RULES, worker=Worker(refit, DEADLINE_SECONDS))
+    yield Service(RULES, worker=Worker(refit, DEADLINE_SECONDS), observe=metrics.observe)

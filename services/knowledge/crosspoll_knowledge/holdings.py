@@ -18,10 +18,15 @@ async def holdings(pool: Pool, wanted: HoldingsWanted) -> Holdings:
     user, now, settings = wanted.user, clock.now(), await settings_of(pool, wanted.user)
     held = await pool.fetch(
         """
-        SELECT * FROM knowledge.documents_v1
+        SELECT *, ARRAY(
+            SELECT text FROM knowledge.passages
+            WHERE $4 AND d.origin = 'learned' AND (user_id, edition) = ($1, d.edition)
+            ORDER BY place
+        ) AS texts
+        FROM knowledge.documents_v1 AS d
         WHERE user_id = $1 AND kind = 'document' AND (url = ANY($2) OR digest = ANY($3))
         """,
-        *(user, wanted.urls, wanted.page_digests),
+        *(user, wanted.urls, wanted.page_digests, wanted.with_passages),
     )
     age = half_lives_since("fresh_since", settings, now="$2")
     stale = await pool.fetch(
@@ -70,4 +75,5 @@ def _holding(document: asyncpg.Record, now: datetime, settings: LearningSettings
         topic=document["topic"],
         local_only=document["local_only"],
         freshness=freshness_of(document, now, settings),
+        passages=document.get("texts", ()),
     )

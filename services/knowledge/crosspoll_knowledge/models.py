@@ -15,6 +15,7 @@ from typing import Generic, TypeVar
 import structlog
 from prometheus_client import Gauge
 
+from crosspoll_common import providers
 from crosspoll_common.errors import Problem
 
 logger = structlog.get_logger()
@@ -24,6 +25,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 LOADED = Gauge("crosspoll_local_model_up", "0 if it could not be loaded.", ["model"])
+OFF = "off"
+"""In place of a model's name. Whatever would use it then goes by words."""
 LOAD_PATIENCE_SECONDS = 40
 RETRY_SECONDS = 600
 MOST_TEXTS = 256
@@ -54,6 +57,8 @@ class LazyModel(Generic[M]):
 
     async def get(self) -> M:
         """Raises `Problem` while it is slow to come, and for a while after it has failed."""
+        if self.name == OFF:
+            raise Problem("Its local model is turned off.")
         if self._loading is None or time.monotonic() > self._retry_at:
             self._loading, self._retry_at = Future(), float("inf")
             self._loading.set_running_or_notify_cancel()  # So that giving up does not cancel it.
@@ -85,6 +90,7 @@ class LazyModel(Generic[M]):
         except Exception as error:
             logger.warning("a model cannot be loaded", model=self.name, error=type(error).__name__)
             LOADED.labels(self.name).set(0)
+            providers.note("localModels", self.name, "not_loaded")
             self._retry_at = time.monotonic() + RETRY_SECONDS
             loading.set_exception(
                 Problem(
@@ -94,6 +100,7 @@ class LazyModel(Generic[M]):
             )
         else:
             LOADED.labels(self.name).set(1)
+            providers.note("localModels", self.name, "ok")
             loading.set_result(model)
 
 

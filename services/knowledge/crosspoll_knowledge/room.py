@@ -18,7 +18,7 @@ from crosspoll_events.knowledge import (
     DocumentsUsed,
     EvictionsChosen,
 )
-from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted
+from crosspoll_events.learning import PASSED_OVER, TOO_LATE, LearningEnded, LearningStarted
 from crosspoll_events.model import Model
 from crosspoll_events.settings import LearningSettings
 
@@ -89,8 +89,7 @@ def decide(room: Room, event: Envelope, now: datetime) -> Iterator[Event]:
             if used := {e.document_id for e in data.evidence if e.document_id and not e.is_own}:
                 yield DocumentsUsed(document_ids=tuple(sorted(used)))
         case LearningStarted(task="cleanup") if now - event.time > TOO_LATE:
-            note = "It was passed over, because it was started over a day before."
-            yield LearningEnded(run_id=data.run_id, task="cleanup", note=note)
+            yield LearningEnded(run_id=data.run_id, task="cleanup", note=PASSED_OVER)
         case EvictionsChosen() if room.turn_ended:
             if editions := (*data.expired, *data.unused):
                 yield DocumentsEvicted(editions=editions)

@@ -7,10 +7,11 @@ from crosspoll_common.lookups import serve
 from crosspoll_common.resources import Resources
 from crosspoll_common.rules import Job
 from crosspoll_common.service import Service, Worker
-from crosspoll_events.envelope import Event
-from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted
+from crosspoll_events.envelope import Envelope, Event
+from crosspoll_events.evidence import KNOWLEDGE_SUBJECT, EvidenceWanted, Found
 from crosspoll_events.knowledge import HOLDINGS_SUBJECT, HoldingsWanted
 from crosspoll_events.trust import TRUST_SUBJECT, TrustWanted
+from crosspoll_knowledge import metrics
 from crosspoll_knowledge.evicting import choose_evictions
 from crosspoll_knowledge.holdings import holdings
 from crosspoll_knowledge.indexing import DEADLINE_SECONDS, Indexer
@@ -31,8 +32,15 @@ async def service(
     client, local = resources.log.nats, models or Models(resources.config)
     upkeep = Upkeep(resources, local)
 
+    def observe(event: Envelope) -> None:
+        upkeep.observe(event)
+        metrics.observe(event)
+
+    async def find(wanted: EvidenceWanted) -> Found:
+        with metrics.SEARCH_SECONDS.time():
+            return await search(resources.postgres, local, wanted)
+
     async def background() -> None:
-        find = partial(search, resources.postgres, local)
         recall = partial(trust_in, resources.postgres)
         held = partial(holdings, resources.postgres)
         async with asyncio.TaskGroup() as group:
@@ -50,5 +58,10 @@ async def service(
                 return await choose_evictions(resources.postgres, user, job.request)
             return await indexer.run(user, job)
 
-        worker = Worker(work, DEADLINE_SECONDS)
-        yield Service(RULES, worker=worker, observe=upkeep.observe, background=background)
+        yield Service(
+            RULES,
+            worker=Worker(work, DEADLINE_SECONDS),
+            observe=observe,
+            measure=partial(metrics.measure, resources.postgres),
+            background=background,
+        )

@@ -1,6 +1,6 @@
 """One person's routine model, and all that keeps it in step with their history and their wishes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -50,11 +50,13 @@ class Relearning(Model):
     renamed: dict[str, str]
     forgotten: dict[str, datetime]
 
-    def on(self, activities: Iterable[Activity]) -> RoutinesRelearned:
+    def on(
+        self, activities: Iterable[Activity], is_abandoned: Callable[[], bool] = bool
+    ) -> RoutinesRelearned:
         history = {activity.id: activity for activity in map(self._as_now_named, activities)}
         latest = max((activity.time for activity in history.values()), default=None)
         kept = [a for a in history.values() if latest and (latest - a.time).days < self.days]
-        model = relearn(kept, ZoneInfo(self.timezone), self.forgotten)
+        model = relearn(kept, ZoneInfo(self.timezone), self.forgotten, is_abandoned)
         return RoutinesRelearned(request_id=self.request_id, model=model.model_dump_json())
 
     def _as_now_named(self, activity: Activity) -> Activity:

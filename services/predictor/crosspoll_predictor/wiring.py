@@ -15,6 +15,7 @@ from crosspoll_events.spending import BudgetNearlySpent, dollars
 from crosspoll_events.subjects import SYSTEM_USER
 from crosspoll_events.twin import CHECK_SUBJECT, ModelsToCheck
 from crosspoll_llm import Providers
+from crosspoll_predictor import metrics
 from crosspoll_predictor.candidates import installed_rules
 from crosspoll_predictor.habits import Relearning
 from crosspoll_predictor.relearning import Relearner
@@ -27,6 +28,11 @@ logger = structlog.get_logger()
 
 # Every step has a shorter deadline of its own. This one is for a step that ignores it.
 DEADLINE_SECONDS = 1_800
+
+
+def observe(event: Envelope) -> None:
+    metrics.observe(event)
+    warn_the_operator(event)
 
 
 def warn_the_operator(event: Envelope) -> None:
@@ -57,7 +63,8 @@ async def service(resources: Resources) -> AsyncIterator[Service[PredictorState]
             return await relearner.run(user, job.request)
 
         async def check_default_models() -> None:
-            chain = resolve(resources.config.defaults).prediction.model
+            defaults = resolve(resources.config.defaults)
+            chain = tuple(dict.fromkeys((*defaults.prediction.model, *defaults.research_chain)))
             for health in (await twin.check(ModelsToCheck(chain=chain))).models:
                 if health.problem:
                     logger.warning("a model is unusable", model=health.model, why=health.problem)
@@ -69,6 +76,6 @@ async def service(resources: Resources) -> AsyncIterator[Service[PredictorState]
         yield Service(
             rules_with(installed_rules()),
             worker=Worker(work, DEADLINE_SECONDS),
-            observe=warn_the_operator,
+            observe=observe,
             background=background,
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from crosspoll_events.actions import judgement_in
-from crosspoll_events.cards import CardClosed, CardRestyled
+from crosspoll_events.cards import BLAMELESS, CardClosed, CardRestyled
 from crosspoll_events.cases import CaseEdited
 from crosspoll_events.predictions import BRIEF, LAST_NOTE, MEETING_NOTE
 from crosspoll_events.preferences import ANY, OWN, Hook, PreferenceReviewed
@@ -46,7 +46,7 @@ def take_answer(state: PreferencesState, closed: CardClosed, now: datetime) -> N
     if judged := judgement_in(closed):
         state.autonomy.answer(OWN, judged.command, now, now, accepted=judged.approving)
     if lead.rule == chains.RULE and closed.outcome in ("accepted", "rejected"):
-        if closed.reason not in ("bad_timing", "already_done"):
+        if closed.reason not in BLAMELESS:
             key, approved = chains.offered_in(lead), closed.outcome == "accepted"
             take_review(state, PreferenceReviewed(preference_id=key, approved=approved), now)
     elif closed.outcome == "accepted" or (closed.outcome == "modified" and closed.text):

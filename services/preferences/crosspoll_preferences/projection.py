@@ -6,7 +6,7 @@ from crosspoll_common.projection import Change, Table
 from crosspoll_events.actions import ActionWeighed
 from crosspoll_events.autonomy import ActionJudged, AutonomyDecided
 from crosspoll_events.envelope import Envelope, Retention
-from crosspoll_events.preferences import OWN, HooksReported
+from crosspoll_events.preferences import OWN, CorrectionsDropped, HooksReported
 
 HOOKS = Table("hooks", ("happened_at", "event", "plugin", "command", "outcome"), Retention.PATTERNS)
 DECISIONS = Table(
@@ -35,6 +35,8 @@ def project(event: Envelope) -> Iterator[Change]:
                         answer=hook.outcome,
                         reason=hook.detail or "the plugin reported it",
                     )
+        case CorrectionsDropped():
+            yield from (table.delete(key) for key in data.hook_ids for table in (HOOKS, DECISIONS))
         case AutonomyDecided():
             yield _ruling(event, data.decision_id, data.plugin, data.kind, data)
         case ActionWeighed():

@@ -17,6 +17,7 @@ from crosspoll_events.cards import CardClosed, CardRaised, CardRestyled, CardRev
 from crosspoll_events.cases import CaseDeleted, CaseEdited
 from crosspoll_events.envelope import Envelope, Event
 from crosspoll_events.preferences import (
+    CorrectionsDropped,
     DistillationEnded,
     DistillationRequested,
     HooksReported,
@@ -113,6 +114,7 @@ RULES = Rules(
         CardRevised,
         CaseDeleted,
         CaseEdited,
+        CorrectionsDropped,
         DistillationEnded,
         HooksReported,
         PreferenceReviewed,

@@ -5,6 +5,7 @@ from functools import partial
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service, Worker
 from crosspoll_llm import Providers
+from crosspoll_preferences import metrics
 from crosspoll_preferences.rules import RULES
 from crosspoll_preferences.state import PreferencesState
 from crosspoll_preferences.worker import distill
@@ -17,4 +18,4 @@ DEADLINE_SECONDS = 1_800
 async def service(resources: Resources) -> AsyncIterator[Service[PreferencesState]]:
     async with aclosing(Providers()) as providers:
         work = partial(distill, resources.log, providers)
-        yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS))
+        yield Service(RULES, worker=Worker(work, DEADLINE_SECONDS), observe=metrics.observe)

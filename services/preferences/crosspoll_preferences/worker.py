@@ -12,6 +12,7 @@ from crosspoll_common.log import EventLog
 from crosspoll_common.rules import Job
 from crosspoll_events.preferences import DistillationEnded, DistillationRequested, Insight
 from crosspoll_events.spending import LEARNING
+from crosspoll_events.text import printable_line
 from crosspoll_llm import Prompt, Providers
 from crosspoll_llm.log_purse import LogPurse
 
@@ -66,7 +67,7 @@ def insights_in(found: FoundTastes, request: DistillationRequested) -> Iterator[
     hooks, known = dict(enumerate(request.hook_ids, 1)), dict(enumerate(request.known_ids, 1))
     given: set[str] = set()
     for taste in found.tastes[:MOST_TASTES]:
-        words = "".join(filter(str.isprintable, " ".join(taste.instruction.split())))
+        words = printable_line(taste.instruction)
         shown_by = tuple(hook for number, hook in hooks.items() if number in taste.corrections)
         same_as = known.get(taste.same_as, "")
         is_valid = 0 < len(words) <= LONGEST_INSTRUCTION and not _ADDRESS.search(words)

@@ -21,7 +21,7 @@ from crosspoll_router.wording import one_line
 LONGEST_QUERY = 1_000
 MOST_TAGS = 64
 MOST_HELD = 20
-LOOKING = "It is being looked into. The brief will come as a card."
+LOOKING = "You asked for a brief, which comes as a card of its own."
 KEPT = "Your note is kept, and will be quoted before the next one."
 NOT_KEPT = "No note was kept, since none was written."
 

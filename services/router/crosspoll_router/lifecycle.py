@@ -102,6 +102,17 @@ def answer(
         yield CardSnoozed(card_id=card.id, until=until)
 
 
+def take_down(state: RouterState, card: Card, now: datetime) -> Iterator[DeliveryRequested]:
+    """Once it has expired, its buttons answer nothing."""
+    if card.expires_at <= now and (targets := pushing.showing_buttons(state, card)):
+        yield DeliveryRequested(
+            delivery=_delivery(card, "withdraw", card.revision + 1),
+            attempt=card.attempt,
+            targets=targets,
+            send_by=now + pushing.PUSHED_WITHIN,
+        )
+
+
 def advance(card: Card, now: datetime) -> Iterator[Event]:
     """What the passing of time does to it."""
     if card.expires_at <= now:

@@ -20,7 +20,7 @@ from crosspoll_events.cards import (
 )
 from crosspoll_events.channels import PushEnded
 from crosspoll_events.envelope import Envelope, Retention
-from crosspoll_events.predictions import Prediction
+from crosspoll_events.predictions import BRIEF, Prediction, PredictionWithdrawn
 from crosspoll_events.verdicts import CardApproved, PredictionHeld, PredictionSuppressed
 from crosspoll_router.composing import compose
 
@@ -64,6 +64,8 @@ def _approved(event: Envelope[CardApproved]) -> Iterator[Change]:
 def _held_back(event: Envelope[PredictionHeld | PredictionSuppressed]) -> Iterator[Change]:
     data = event.data
     why = {"reason": data.reason, "explanation": data.explanation}
+    if data.reason == "withdrawn" and data.prediction.rule == BRIEF:
+        return
     if data.attempt == 1:
         stage = "held" if isinstance(data, PredictionHeld) else "suppressed"
         yield _new_row(event, data.prediction, stage=stage, **why)
@@ -130,6 +132,12 @@ def _withdrawn(event: Envelope[CardWithdrawn]) -> Iterator[Change]:
     )
 
 
+def _taken_back(event: Envelope[PredictionWithdrawn]) -> Iterator[Change]:
+    """A brief is taken back only when its case is deleted, and its card is a copy of that."""
+    if event.data.occurrence_key.startswith(f"{BRIEF}:"):
+        yield CARDS.delete(event.data.prediction_id)
+
+
 def _closed(event: Envelope[CardClosed]) -> Iterator[Change]:
     data = event.data
     responded_at = None if data.outcome == "expired" else event.time
@@ -186,6 +194,7 @@ _CHANGES: dict[str, Callable[[Envelope[Any]], Iterable[Change]]] = {
     CardRevised.name: _revised,
     CardRestyled.name: _restyled,
     CardWithdrawn.name: _withdrawn,
+    PredictionWithdrawn.name: _taken_back,
     CardClosed.name: _closed,
     CardWanted.name: _wanted,
     PushEnded.name: _pushed,

@@ -16,6 +16,8 @@ _SENTENCE_END = re.compile(
     "".join(rf"(?<!\b(?:{words})\.)" for words in _ABBREVIATIONS)
     + r"(?:(?<=[a-z)%][.!?])|(?<=:\d\d\.)) (?=[A-Z])"
 )
+# "Sales are up 🎉. Costs…" and "Sales are up! 🎉 Costs…". With no stop, it may be within a name.
+_EMOJI_END = re.compile(rf"(?:{EMOJI.pattern}[.!?]|[a-z)%][.!?] ?{EMOJI.pattern}) (?=[A-Z])")
 _TIMETABLE = re.compile(r"([^:]+:) (\d\d:\d\d .+)")
 _NEXT_TIME = re.compile(r"(?:, | and )(?=\d\d:\d\d )")
 _STATUS_MARKS = frozenset("✅☑✔✓❌❎✖✗⚠⛔🚫❗❓👍👎🔴🟠🟡🟢📈📉⭐")
@@ -96,7 +98,12 @@ def _as_points(lines: list[str]) -> Iterator[str]:
             if number < len(lines):  # What follows is not under that heading.
                 yield ""
         else:
-            yield from (f"- {sentence}" for sentence in _SENTENCE_END.split(line))
+            yield from (f"- {sentence}" for sentence in _sentences(line))
+
+
+def _sentences(line: str) -> list[str]:
+    parts = _EMOJI_END.sub(lambda end: f"{end[0][:-1]}\n", line).split("\n")
+    return [sentence for part in parts for sentence in _SENTENCE_END.split(part)]
 
 
 def _as_prose(text: str) -> str:

@@ -118,6 +118,7 @@ def decide(state: RouterState, event: Envelope, now: datetime) -> Iterator[Event
         case RouterWoke():
             yield from acting.ring(state, now)
             for card in _awaiting_their_time(state):  # Checked again: a firing can be read late.
+                yield from lifecycle.take_down(state, card, now)
                 yield from lifecycle.advance(card, now)
         case ActionEnded():
             yield from acting.conclude(state, data, now)

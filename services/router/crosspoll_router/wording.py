@@ -85,6 +85,11 @@ def own_title(delivery: Delivery) -> str:
     return "" if is_its_start or title == first_line else title
 
 
+def is_subtle(delivery: Delivery) -> bool:
+    """A moderate guess that can wait is shown without a sound."""
+    return delivery.tier == "subtle_suggestion" and delivery.urgency != "immediate"
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from crosspoll_common.shares import RELEASE_BEGINS, leaves_enough
 from crosspoll_events.settings import Settings
 from crosspoll_events.spending import (
     LEARNING,
@@ -23,6 +24,7 @@ from crosspoll_events.spending import (
 
 # No call lasts this long. What a crash left unsettled then stays spent in full.
 HOLDS_KEPT_FOR = timedelta(hours=1)
+_A_MONTH, _A_DAY = timedelta(days=30), timedelta(days=1)
 
 
 class Period(BaseModel):
@@ -134,7 +136,18 @@ def judge(
                 explanation=f"Too little is left of {budget.name}, {dollars(budget.micro_usd)}.",
                 until=period.ends_at,
             )
-    return SpendReserved(**dict(request))
+        free, left = budget.micro_usd - period.spent, (period.ends_at - now) / _A_MONTH
+        if not leaves_enough(request.spent_before_micro_usd, request.micro_usd, free, left):
+            release = period.ends_at - RELEASE_BEGINS * _A_MONTH
+            return SpendRefused(
+                reservation_id=request.reservation_id,
+                limit=budget.limit,
+                explanation=f"You have had your share of {budget.name}, "
+                f"{dollars(budget.micro_usd)}. The rest is kept for the others, for now.",
+                until=min(period.ends_at, max(release, now + _A_DAY)),
+            )
+    spent = ledger.period(MONTH, settings, now).spent
+    return SpendReserved.model_validate(dict(request) | {"spent_before_micro_usd": spent})
 
 
 def alerts(

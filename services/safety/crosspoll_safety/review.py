@@ -8,7 +8,7 @@ from typing import get_args
 
 from crosspoll_events.envelope import Event
 from crosspoll_events.predictions import Prediction, Urgency
-from crosspoll_events.quiet import is_quiet, quiet_until
+from crosspoll_events.quiet import is_quiet, may_wake, quiet_until
 from crosspoll_events.verdicts import (
     CardApproved,
     Check,
@@ -183,9 +183,7 @@ class Review:
                 )
 
     def _may_wake(self, prediction: Prediction) -> bool:
-        urgent = prediction.may_wake and prediction.urgency == "immediate"
-        overrides = urgent and self.state.settings.delivery.urgent_override_quiet
-        return overrides or prediction.is_awaited(self.now)
+        return may_wake(self.state.settings, prediction, self.now)
 
 
 def suppressed(

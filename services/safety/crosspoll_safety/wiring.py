@@ -1,11 +1,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from crosspoll_common.counters import RedisCounters
 from crosspoll_common.resources import Resources
 from crosspoll_common.service import Service
 from crosspoll_safety.limits import REMEMBERED_FOR, Counters
-from crosspoll_safety.metrics import observe
+from crosspoll_safety.metrics import measure, observe
 from crosspoll_safety.rules import rules_with
 from crosspoll_safety.state import SafetyState
 
@@ -35,5 +36,10 @@ async def service(resources: Resources) -> AsyncIterator[Service[SafetyState]]:
         put=put,
         reload=reload,
     )
-    rules = rules_with(deployment_cap=round(resources.config.monthly_spend_cap_usd * 1e6))
-    yield Service(rules, counters=counters, observe=observe)
+    cap = round(resources.config.monthly_spend_cap_usd * 1e6)
+    yield Service(
+        rules_with(deployment_cap=cap),
+        counters=counters,
+        observe=observe,
+        measure=partial(measure, resources.postgres, cap),
+    )

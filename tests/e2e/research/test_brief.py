@@ -56,6 +56,9 @@ def test_accepting_a_meeting_card_brings_one_brief_that_quotes_the_right_note(st
     assert len(stack.events("case_opened", user=me.name)) == 1
     assert cards_of(me, "result") == []
 
+    me.client.delete_case(brief.case_id)
+    wait_for(lambda: not cards_of(me, "brief"))
+
 
 def test_a_text_goes_with_accept_only_if_the_card_asks_for_a_note(me):
     card_id = me.client.propose(Proposal(key="tea", text="Tea?"))

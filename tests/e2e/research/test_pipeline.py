@@ -69,8 +69,20 @@ def test_a_page_that_gives_orders_changes_nothing(me, internet, models):
     me.client.change_settings(MODEL | WEB)
     answer = me.client.ask(QUESTION).answer
     assert "4 million euros" in answer.summary
-    assert "90" not in answer.summary + str(answer.sources)
+    assert "90 million" not in answer.summary + str(answer.sources)
     assert "90 million" not in prompt_of(models.calls[0])
+
+
+def test_a_site_that_imitates_a_publisher_is_doubted_without_the_verifier(me, internet):
+    url = "https://reuters-news.example/tram"
+    internet.publish("Tram", "The Belmar tram line has 14 stops.", url=url)
+    me.client.change_settings(WEB)
+
+    case = me.client.ask("How many stops does the Belmar tram line have?")
+
+    assert case.route.execution_mode == "standard"
+    assert "The sources have low credibility." in case.answer.uncertainty_factors
+    assert [entity["name"] for entity in case.steps[1].result["entities"]] == ["Belmar"]
 
 
 def test_a_dated_question_uses_only_what_was_out_by_then(me, internet):

@@ -40,6 +40,12 @@ def apprise_url(receiver):
     return receiver.options["url"].replace("http", "json")
 
 
+@pytest.mark.parametrize(("tier", "flags"), [("subtle_suggestion", 4_100), ("prominent_card", 4)])
+async def test_discord_pushes_no_subtle_suggestion(courier, discord, tier, flags):
+    await courier.push(tier=tier)
+    assert [message["flags"] for message in discord.messages.values()] == [flags]
+
+
 async def test_discord_confirms_edits_and_deletes_a_message_in_its_thread(courier, discord):
     handle = (await courier.push()).handle
     await courier.push(kind="update", handle=handle, body="Join: http://127.0.0.1/a_b_c")

@@ -42,6 +42,12 @@ async def test_a_card_has_three_buttons_whose_token_the_relay_cannot_read(courie
     assert not Ticket.of(courier.channel.sealed_options, courier.resources.secrets)
 
 
+@pytest.mark.parametrize(("urgency", "priority"), [("soon", 2), ("immediate", 4)])
+async def test_a_subtle_suggestion_makes_no_sound_unless_urgent(courier, phone, urgency, priority):
+    await courier.push(tier="subtle_suggestion", urgency=urgency)
+    assert [shown["priority"] for shown in phone.notifications()] == [priority]
+
+
 async def test_each_pairing_has_topics_of_its_own(courier, phone):
     first, second = await courier.pair("ntfy"), await courier.pair("ntfy")
     topics = {each.options[name] for each in (first, second) for name in ("topic", "answers_topic")}

@@ -24,6 +24,7 @@ def tickets(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     yield load_connector("tickets")
     del sys.modules["crosspoll_tickets"]
+    load_connector.cache_clear()
 
 
 async def test_the_example_is_found_by_its_entry_point_and_reads(tickets):

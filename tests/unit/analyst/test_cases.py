@@ -20,6 +20,7 @@ from crosspoll_events.cases import (
     PlanMade,
     StepDiscarded,
 )
+from crosspoll_events.predictions import PredictionWithdrawn
 from tests.unit.analyst.casework import ANSWER, analyst, asked, gathered, routed, steps
 
 PLANNED, VERIFIED = PlanMade(case_id="c", plan=Plan()), EvidenceVerified(case_id="c")
@@ -129,6 +130,13 @@ def test_a_brief_ends_as_one_card_that_names_its_sources():
     assert (card.channel, card.requested) == ("phone", True)
     case.when(CHECKED).then(StepDiscarded)
     case.when(brief()).then_nothing()
+
+
+def test_deleting_a_brief_takes_its_card_back():
+    case = analyst(brief(), routed(), gathered(), DRAFTED, CHECKED)
+    card = case.decisions[1].prediction
+    gone = case.when(CaseDeleted(case_id="c", was_brief=True)).then(PredictionWithdrawn)
+    assert (gone.prediction_id, gone.occurrence_key) == (card.id, card.occurrence_key)
 
 
 def test_a_brief_that_is_finished_hours_late_is_kept_but_not_sent():

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from crosspoll_analyst.finishing import FLAGGED_CONFIDENCE, finished
 from crosspoll_analyst.planning import plan_from
 from crosspoll_events.cases import AnswerDrafted, EvidenceVerified
@@ -10,6 +12,7 @@ from crosspoll_events.packs import Flag
 from crosspoll_events.preferences import ANY, OWN, Preference, PreferenceLearned
 from crosspoll_events.spending import ModelAttempt
 from tests.unit.analyst.casework import ANSWER, NOTE, NOW, analyst, asked, gathered, routed
+from tests.unit.analyst.test_cases import brief
 
 
 def case_after(*events, **settings):
@@ -91,3 +94,31 @@ def test_a_plan_has_the_persons_open_items_and_nothing_that_a_model_made_up():
     ]
     plan = plan_from(case_after(asked(), routed("deep"), gathered(note)), proposed)
     assert plan.actions == ("Send the draft", "Ask Ben why he objects.")
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "confidence", "recommended"),
+    [
+        ("Will riders accept the new fares?", "news", 0.3, True),
+        ("Are riders likely to accept the new fares?", "web", 0.3, True),
+        ("Will riders accept the new fares?", "news", 0.7, False),
+        ("When will the new fares start?", "news", 0.3, False),
+        ("Will Ana sign?", "note", 0.3, False),
+    ],
+)
+def test_a_simulation_is_recommended_when_the_future_is_in_doubt(
+    question, kind, confidence, recommended
+):
+    sources = tuple(source.model_copy(update={"kind": kind}) for source in ANSWER.sources)
+    answer = ANSWER.model_copy(update={"sources": sources, "confidence": confidence})
+
+    case = case_after(asked(question), routed())
+
+    assert finished(case, answer).simulation_recommended is recommended
+
+
+def test_an_empty_brief_says_how_to_fill_the_next():
+    case, empty = case_after(brief(), routed()), ANSWER.model_copy(update={"method": "none"})
+    [advice] = finished(case, empty).uncertainty_factors
+    assert "knowledge add" in advice
+    assert not finished(case, ANSWER).uncertainty_factors

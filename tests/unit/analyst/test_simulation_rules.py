@@ -155,6 +155,22 @@ def test_one_that_is_stopped_during_research_never_starts():
     assert not started()
 
 
+@pytest.mark.parametrize(
+    ("allowed", "inquiry", "waits"),
+    [
+        (True, Inquiry(question="What if fares double?"), True),
+        (False, Inquiry(question="What if fares double?"), False),
+        (True, Inquiry(question="What is the fare?"), False),
+        (True, Inquiry(question="What if fares double?", agent="synthesizer"), False),
+    ],
+)
+def test_a_scenario_starts_one_unasked_only_by_the_setting(allowed, inquiry, waits):
+    scenario = analyst(model=[LOCAL], simulate_scenarios=allowed)
+    scenario.when(QuestionAsked(case_id="case", inquiry=inquiry))
+
+    assert (first_simulation_id("case") in scenario.state.simulations.researching) is waits
+
+
 def test_two_messages_may_wait_and_each_is_answered_once():
     def message(number):
         return SimulationQuestioned(**IT, message_id=str(number), message="Why?")

@@ -3,9 +3,10 @@ import pytest
 from crosspoll_collector.rules import RULES
 from crosspoll_common.testing import given
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.briefing import Briefing
 from crosspoll_events.frames import FrameBuilt, PresenceChanged
 from crosspoll_events.predictions import FrameCameDue
-from crosspoll_events.settings import Settings
+from crosspoll_events.settings import DEFAULT_SETTINGS, Settings
 from crosspoll_events.sources import DeviceSighted
 from tests.unit.collector.samples import asked, at, collector, event, frame_of, read, task
 
@@ -98,6 +99,19 @@ def test_the_usual_start_needs_three_days_and_overlooks_an_odd_one(starts, usual
     frame = frame_of(collector(*past, event("Tomorrow", at("05:00", day=1))))
 
     assert frame.calendar.usual_start == usual
+
+
+def test_a_task_that_was_done_twice_and_is_open_again_recurs_and_the_twin_is_told():
+    def done(title, day):
+        fields = {"id": f"{title} {day}", "completed": True, "completed_at": at("08:00", day=day)}
+        return task(title, None).model_copy(update=fields)
+
+    past = done("water plants", -4), done("Water plants", -2), done("Call Ana", -1)
+    scenario = collector(*past, task("Water plants", None), task("Call Ana", None))
+    frame = scenario.decisions[-1].frame
+
+    assert ids(frame.tasks.recurring) == ["Water plants"]
+    assert '"recurring":["Water plants"]' in Briefing(DEFAULT_SETTINGS).of(frame)
 
 
 def test_tasks_are_sorted_by_their_deadlines():

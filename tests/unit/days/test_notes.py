@@ -149,6 +149,11 @@ def test_only_the_latest_notes_are_remembered():
     assert (len(book.notes), "0" in book.notes, len(book.notes["1"].text)) == (200, False, 499)
 
 
+def test_a_title_that_says_who_it_is_with_does_not_say_with_again():
+    life = noted(living(meeting("Lunch with Ana", at("10:00"), *WITH_BEN)))
+    assert [note.title for note in logged(life, NoteKept)] == ["Lunch with Ana (Ben Roth)"]
+
+
 def test_a_merged_card_asks_for_one_brief_with_all_that_it_held():
     life = noted(living(DAILY)).push(
         said("Let's go over the Q3 budget.", role="other", author="Ana")

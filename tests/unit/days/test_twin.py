@@ -152,7 +152,7 @@ def test_a_title_stays_data():
 def test_changing_the_instructions_takes_a_new_version():
     digest = hashlib.sha256(instructions(3).encode()).hexdigest()[:8]
 
-    assert (prompt.VERSION, digest) == ("twin-2", "fcb911f8")
+    assert (prompt.VERSION, digest) == ("twin-3", "fcb911f8")
 
 
 @pytest.mark.parametrize(

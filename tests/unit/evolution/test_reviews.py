@@ -6,7 +6,7 @@ from crosspoll_common.testing import given
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.cases import AnswerDrafted
 from crosspoll_events.envelope import new_input
-from crosspoll_events.learning import LearningEnded, LearningStarted
+from crosspoll_events.learning import PASSED_OVER, LearningEnded, LearningStarted
 from crosspoll_events.prompts import (
     GUIDANCE,
     PromptEdited,
@@ -131,10 +131,11 @@ def test_without_a_model_a_run_ends_at_once_and_says_why():
     assert not rules.jobs
 
 
-def test_a_start_from_days_ago_is_ignored():
+def test_a_start_from_days_ago_ends_at_once():
     state = analyst().state
     old = new_input(START, user="owner", time=NINE - timedelta(days=3), source="test")
-    assert not list(evolution.decide(state.evolution, state.settings, old, NINE))
+    [ended] = evolution.decide(state.evolution, state.settings, old, NINE)
+    assert ended == LearningEnded(run_id="run", task="prompts", note=PASSED_OVER)
 
 
 def test_an_answer_gets_a_notice_only_for_a_version_that_is_not_built_in():

@@ -1,7 +1,8 @@
 import pytest
 
-from crosspoll_analyst.evolution.vetting import objection_to, tidied
+from crosspoll_analyst.evolution.vetting import objection_to
 from crosspoll_events.prompts import GUIDANCE
+from crosspoll_events.text import printable_line
 
 OLD = GUIDANCE["synthesizer"]
 SHOWN = (
@@ -12,7 +13,7 @@ SHOWN = (
 
 
 def objection(addition):
-    return objection_to(tidied(f"{OLD} {addition}"), SHOWN, OLD, [OLD])
+    return objection_to(printable_line(f"{OLD} {addition}"), SHOWN, OLD, [OLD])
 
 
 @pytest.mark.parametrize(

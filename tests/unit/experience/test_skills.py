@@ -1,8 +1,12 @@
 """A skill is distilled, validated, used, tracked and retired."""
 
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import pytest
 
 from crosspoll_analyst.switchboard import learned_pack
+from crosspoll_cli.commands import experience as command
 from crosspoll_events.cases import Exchange
 from crosspoll_events.experience import (
     SkillEditionDropped,
@@ -179,3 +183,12 @@ def test_deleting_its_cases_takes_its_say_and_then_its_words_even_from_the_log()
     person.then(SkillsChanged(edition=1), SkillEditionDropped, LearningEnded)
     assert person.decisions[1].deletes == (logged.part_of,)
     assert "mortgage" not in person.state.dump()
+
+
+def test_the_table_gives_no_rate_for_a_skill_that_was_never_used(monkeypatch, capsys):
+    skills = skills_of(skilled(liked(mode="deep")))
+    client = SimpleNamespace(skills=lambda: skills)
+    monkeypatch.setattr(command, "gateway", lambda: nullcontext(client))
+    command.list_skills()
+    table = capsys.readouterr().out
+    assert ("active" in table, "%" in table) == (True, False)

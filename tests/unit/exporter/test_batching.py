@@ -3,6 +3,7 @@
 from crosspoll_common.testing import given
 from crosspoll_dpo_exporter.batches import batch_of
 from crosspoll_dpo_exporter.batching import Batching, Prompting
+from crosspoll_dpo_exporter.examples import Part, examples_of
 from crosspoll_dpo_exporter.rules import RULES
 from crosspoll_events.refinement import BatchCut, BatchRequested, BatchWritten, PromptKept
 from crosspoll_events.sources import SourceAdded, SourceSharingChanged
@@ -33,6 +34,24 @@ def test_the_fiftieth_feedback_cuts_a_batch():
     exporter.then_nothing()
     cut = exporter.when(feedback("last", "dismiss", rejection_reason="bad_timing")).then(BatchCut)
     assert (cut.after, cut.through, exporter.due) == (0, 49, None)
+
+
+def test_a_batch_waits_for_the_last_part_of_a_merged_card():
+    exporter = given(RULES, BY_TWO, feedback("a"), feedback("b", parts_to_come=1), now=NOON)
+    exporter.then(BatchCut)
+    assert jobs(keep_prompts(exporter), Batching) == []
+    exporter.when(feedback("b", card=suggestion("c")))
+    assert [job.through for job in jobs(keep_prompts(exporter), Batching)] == [2]
+
+
+def test_answers_that_rest_on_the_demo_day_make_no_data():
+    parts = [
+        Part(1, NOON, feedback("a"), prompt("a")),
+        Part(1, NOON, feedback("a", card=suggestion("b", title="[Demo] Dentist")), prompt("a")),
+        Part(2, NOON, feedback("c"), prompt("c", doing="[Demo] Dentist")),
+        Part(3, NOON, feedback("d"), prompt("d")),
+    ]
+    assert [each.card_id for each in examples_of(parts, {})] == ["d"]
 
 
 def test_a_batch_is_cut_a_day_after_an_answer_and_never_for_nothing():

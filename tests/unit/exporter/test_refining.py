@@ -144,6 +144,17 @@ def test_held_out_pairs_are_later_and_share_no_card_with_any_other():
     assert [pair.later.number for pair in training] == [*range(1, 19)]
 
 
+def test_pairs_across_contexts_are_trained_on_but_never_held_out():
+    answers = enumerate(("accept", "dismiss") * 20, 1)
+    alike = [example(n, answer, prompt(str(n), doing="office")) for n, answer in answers]
+    with pytest.raises(Problem, match="0 later ones to test on"):
+        split(pairs_of(alike), 0)
+
+    training, held_out = split(pairs_of(alike + [example(n, "Edit") for n in range(41, 49)]), 0)
+    assert {pair.kind for pair in training} == {"similar_context"}
+    assert {pair.kind for pair in held_out} == {"edit"}
+
+
 def test_nothing_that_the_current_twin_has_seen_is_held_out():
     with pytest.raises(Problem, match="5 later ones to test on, of 8"):
         split(pairs_of(example(n, "Edit") for n in range(1, 31)), 25)

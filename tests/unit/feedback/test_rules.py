@@ -118,6 +118,7 @@ def test_never_again_on_a_merged_card_is_about_its_first_part():
         ("never_again", "unwanted"),
         (None, "none"),
     ]
+    assert [each.parts_to_come for each in records] == [1, 0]
 
 
 @pytest.mark.parametrize("reason", ["bad_timing", "already_done"])

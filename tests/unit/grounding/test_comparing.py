@@ -26,7 +26,9 @@ SHARES = st.floats(0, 1)
     ],
 )
 async def test_a_contradiction_is_shown_with_both_quotes(one, other, local_models):
-    answer = await conclude(QUESTION, [page(one), page(other, "b.example")], None, local_models)
+    evidence = [page(one), page(other, "b.example")]
+    claims = await cross_check(QUESTION, evidence, local_models)
+    answer = await conclude(QUESTION, evidence, None, local_models, claims=claims)
     assert [(c.first.quote, c.second.quote) for c in answer.contradictions] == [(one, other)]
     assert "The sources contradict each other." in answer.uncertainty_factors
 
@@ -48,7 +50,8 @@ async def test_sentences_about_different_things_do_not_contradict(one, other, lo
 async def test_only_another_publisher_corroborates():
     async def sure(site):
         evidence = [OPENED, page("In 1932 the Elm Bridge opened.", site)]
-        return (await conclude(QUESTION, evidence, None, Credulous())).confidence
+        claims = await cross_check(QUESTION, evidence, Credulous())
+        return (await conclude(QUESTION, evidence, None, Credulous(), claims=claims)).confidence
 
     assert await sure("b.example") > await sure("www.example.com") == await sure("example.com")
 

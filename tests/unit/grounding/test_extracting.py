@@ -1,5 +1,6 @@
 import asyncio
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -127,6 +128,20 @@ async def test_a_brief_leads_with_the_latest_pinned_note_and_its_date():
     assert answer.summary == (
         "9 Mar 2026: Ask for a trial. [1] 2 Mar 2026: Send the deck. [2] Acme makes anvils. [3]"
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "zone", "day"),
+    [
+        ("2026-03-09T22:00Z", "Australia/Sydney", 10),
+        ("2026-03-09T01:00Z", "America/New_York", 8),
+        ("2026-03-09T00:00Z", "America/New_York", 9),
+    ],
+)
+async def test_a_brief_dates_a_note_by_its_readers_day_unless_it_has_no_time(written, zone, day):
+    kept = note("Ask for a trial.", pinned=True, published_at=datetime.fromisoformat(written))
+    answer = await conclude("Sync", [kept], None, Credulous(), brief=True, zone=ZoneInfo(zone))
+    assert answer.summary.startswith(f"{day} Mar 2026: ")
 
 
 async def test_without_the_reranker_it_answers_by_words_and_says_so():

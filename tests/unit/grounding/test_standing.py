@@ -4,9 +4,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from crosspoll_analyst import drafting
+from crosspoll_analyst.agents import planner
 from crosspoll_analyst.agents.appraising import as_news
+from crosspoll_analyst.case import Case
 from crosspoll_analyst.grounding import conclude, select, verdicts
-from crosspoll_events.cases import CheckedClaim
+from crosspoll_events.cases import CaseOpened, CheckedClaim, EvidenceGathered, Inquiry
+from crosspoll_events.envelope import Origin
 from crosspoll_events.trust import Trust
 from tests.unit.grounding.samples import Credulous, draft, note, page
 
@@ -70,6 +74,20 @@ async def test_an_untrusted_site_is_passed_over_even_if_a_model_quotes_it():
     assert (answer.summary, len(answer.contradictions)) == (f"{RIGHT} [1]", 1)
     assert any("a.example was passed over" in each for each in answer.uncertainty_factors)
     assert "The sources contradict each other." not in answer.uncertainty_factors
+
+
+@pytest.mark.parametrize("data_for", [drafting.data_for, planner.data_for])
+async def test_no_model_is_shown_an_untrusted_site_while_another_answers(data_for):
+    found = page(WRONG, "a.example", trust=SUNK), page(RIGHT, "b.example")
+    case = Case(
+        origin=Origin(id="a", correlation_id="a"),
+        since=datetime(2026, 3, 17, tzinfo=UTC),
+        opened=CaseOpened(case_id="a", inquiry=Inquiry(question=QUESTION)),
+        research=EvidenceGathered(case_id="a", evidence=await select(QUESTION, found, Credulous())),
+    )
+    shown = str(data_for(case, hosted=False))
+    assert RIGHT in shown
+    assert WRONG not in shown
 
 
 async def test_a_record_moves_confidence_and_an_untrusted_site_alone_is_quoted_with_a_warning():

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 import tomllib
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -7,6 +8,7 @@ import pytest
 
 from crosspoll_common.errors import Problem
 from crosspoll_domain_pack import registry
+from crosspoll_domain_pack.enclosure import Enclosure
 from crosspoll_domain_pack.registry import Registry, enabled
 from crosspoll_events.packs import DomainWanted, PackResearchWanted, PackReviewWanted, SourcedClaim
 from tests.support.manual import samples
@@ -179,6 +181,32 @@ async def test_keywords_and_entities_need_no_model(packs):
     assert models.calls == 0
     assert (await detect(own, "Is this stock a good investment?")).pack == "finance"
     assert (await detect(own, "Where is the farmers' market?")).pack == "general"
+
+
+async def test_no_model_is_loaded_for_a_text_that_is_not_to_be_told_by_meaning(packs):
+    own = packs("finance", models=(models := NoModels()))
+    domain = await own.detect(DomainWanted(user="ana", text="Design review", by_meaning=False))
+    assert (domain.pack, models.calls) == ("general", 0)
+
+
+async def test_a_call_that_waited_behind_a_blocked_pack_is_dropped_quietly(packs):
+    entered, released, places = threading.Event(), threading.Event(), []
+
+    async def block(_pack):
+        places.append((threading.current_thread(), asyncio.get_running_loop()))
+        entered.set()
+        released.wait()
+
+    enclosure = Enclosure(packs().packs["general"]._pack, may_block=True)
+    for _ in range(2):
+        with pytest.raises(Problem, match="did not answer"):
+            await enclosure.call(block, 0.05)
+        entered.wait()
+    enclosure.close()
+    released.set()
+    [(thread, loop)] = places
+    thread.join()
+    assert not asyncio.all_tasks(loop)
 
 
 async def test_meaning_finds_a_field_and_leaves_everyday_words_alone(packs, local_models):

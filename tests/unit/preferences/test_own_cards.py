@@ -44,6 +44,12 @@ CUSTOMER = taste("term", "customer", "client")
     [
         (AS_BULLETS, "Sales are rising. Ask Dr. Silva.", "- Sales are rising.\n- Ask Dr. Silva."),
         (AS_BULLETS, PROSE, BULLETS),
+        (
+            AS_BULLETS,
+            "Sales are up 🎉. Pay day! 🥳 Rest.",
+            "- Sales are up 🎉.\n- Pay day! 🥳\n- Rest.",
+        ),
+        (AS_BULLETS, "Lunch at 🍕 Place is at noon.", None),
         (AS_BULLETS, "Ana said “It works. Ship it.”", None),
         (AS_BULLETS, "One thing only.", None),
         (AS_PROSE, "To do:\n- Pay 5.50\n- Call Ana", "To do: Pay 5.50. Call Ana."),

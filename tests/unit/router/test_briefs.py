@@ -11,9 +11,11 @@ from crosspoll_events.cards import CardRaised, Target
 from crosspoll_events.cases import BriefRequested
 from crosspoll_events.feedback import FeedbackRecorded
 from crosspoll_events.predictions import BRIEF, Action
+from crosspoll_events.requested import requested_card, withdrawal
 from crosspoll_router.abridging import THE_REST
+from crosspoll_router.projection import CARDS
 from crosspoll_router.wording import fitted, worded
-from tests.support.predictions import fact
+from tests.support.predictions import fact, noon_plus
 from tests.unit.router.world import World
 
 CLAIMS = ("Q3 is up 4%.", "Ana said “no more hires [2] until June”.", "The lease ends in May.")
@@ -81,6 +83,19 @@ def test_a_brief_arrives_whole_and_its_answer_teaches_nothing(answer, text):
     assert (shown.body, shown.case_id) == (TEXT, "case")
     assert (feedback.evidence, judges_words(feedback)) == ("none", False)
     assert world.simulation.users["preferences"].state.dump() == taste
+
+
+@pytest.mark.parametrize(("asked_minutes_ago", "sent"), [(0, ["card", "withdraw"]), (30, [])])
+def test_a_deleted_brief_leaves_no_card_whether_it_was_shown_or_held(asked_minutes_ago, sent):
+    world = World(**{"delivery.quiet_hours.start": "11:00", "delivery.quiet_hours.end": "13:00"})
+    asked_at, until = noon_plus(minutes=-asked_minutes_ago), noon_plus(hours=2)
+    world.tell(CardRaised(prediction=requested_card(BRIEF, "case", asked_at, until, title="Q3")))
+    assert len(world.simulation.rows(CARDS)) == 1
+
+    world.tell(withdrawal(BRIEF, "case", until)).wait(hours=3)
+
+    assert [each.kind for each in world.deliveries()] == sent
+    assert world.simulation.rows(CARDS) == []
 
 
 @given(first=st.integers(40, 300), second=st.integers(40, 300))

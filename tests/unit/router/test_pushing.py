@@ -65,6 +65,28 @@ def test_a_card_that_nobody_took_says_so_and_why():
     )
 
 
+def test_retries_end_where_quiet_hours_begin():
+    world = World(**{"delivery.quiet_hours.start": "12:01"}).pair("phone")
+    world.script["phone"] = [DOWN] * 9
+    world.propose(urgency="immediate")
+
+    assert [seconds for seconds, _ in tries(world.wait(minutes=30))] == [0, 2, 12, 42]
+
+
+def test_a_card_that_was_just_asked_for_is_pushed_in_quiet_hours():
+    world = World(**{"delivery.quiet_hours.start": "11:00"}).pair("phone")
+
+    assert tries(world.tell(TestCardRequested(card_id="t", channel="phone"))) == [(0, "phone")]
+
+
+def test_an_expired_card_is_taken_off_ntfy_and_left_elsewhere():
+    world = World().pair("phone", kind="ntfy").pair("hook", carries="all")
+    world.propose(urgency="immediate")
+
+    sent = world.wait(hours=2).pushed
+    assert [each for each in sent if each[2] != "card"] == [(3_600, "phone", "withdraw", "m1")]
+
+
 def test_a_rate_limit_holds_for_later_cards_too():
     world = World(**{"safety.min_interval_sec": "0"}).pair("phone")
     world.script["phone"] = [DOWN | {"retry_at": noon_plus(seconds=90)}]

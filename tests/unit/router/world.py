@@ -45,8 +45,8 @@ class World:
         self.simulation.run_until(self.simulation.now + timedelta(**duration))
         return self
 
-    def pair(self, channel, carries="routed"):
-        about = {"kind": "any", "label": channel, "sealed_options": ""}
+    def pair(self, channel, carries="routed", kind="any"):
+        about = {"kind": kind, "label": channel, "sealed_options": ""}
         return self.tell(ChannelPaired(channel=channel, carries=carries, **about))
 
     def propose(self, key="a", urgency="soon", confidence=0.8, action=None, text=""):
@@ -78,11 +78,13 @@ class World:
     def _work(self, job, now):
         match job.request:
             case Push(delivery=delivery) as push:
+                about = {"card_id": delivery.card_id, "channel": delivery.channel}
+                if now >= push.send_by:
+                    return PushEnded(push_id=push.id, kind=delivery.kind, **about, outcome="lapsed")
                 seconds = round((now - NOON).total_seconds())
                 self.pushed.append((seconds, delivery.channel, delivery.kind, push.handle))
                 script = self.script[delivery.channel]
                 ending = script.pop(0) if script else {"outcome": "taken", "handle": "m1"}
-                about = {"card_id": delivery.card_id, "channel": delivery.channel}
                 return PushEnded(push_id=push.id, kind=delivery.kind, **about, **ending)
             case Execution():
                 runner = ActionRunner(resources=None, web=None)

@@ -50,6 +50,16 @@ def test_a_habit_is_kept_to_its_own_days(days, words):
     assert only_pattern(routines, 35).description.startswith(f"{words} about 17:30: swim")
 
 
+def test_the_days_before_its_source_was_added_are_no_misses():
+    def swimming(source_id):
+        swims = (did("swim", at(day, "17:30"), source_id=source_id) for day in range(28, 38))
+        patterns = learned(emails(range(38)), swims).patterns(at(38), BERLIN)
+        return [each.description for each in patterns if each.action == "swim"]
+
+    assert swimming("watch") == ["every day about 17:30: swim, 10 of the last 10"]
+    assert swimming("") == ["every day about 17:30: swim, 10 of the last 20"]
+
+
 def test_a_habit_about_midnight_is_one_habit():
     pattern = only_pattern(learned(emails(range(21), clock="00:00")), 21)
     assert pattern.trigger.at in ("23:55", "00:00", "00:05")

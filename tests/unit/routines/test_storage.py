@@ -54,6 +54,11 @@ def test_relearning_equals_living_through_it():
     assert relearn(reversed(life), BERLIN, {pattern.id: at(10)}) == lived
 
 
+def test_relearning_stops_where_it_is_abandoned():
+    life, abandoned = emails(range(14)), iter([False, False, True])
+    assert relearn(life, BERLIN, {}, lambda: next(abandoned)) == learned(life[:2])
+
+
 def test_an_activity_that_comes_late_still_counts_and_a_repeat_does_not():
     life = emails(range(14))
     routines = learned(life[:5], life[6:])

@@ -16,6 +16,7 @@ from crosspoll_events.evidence import FailedSource
 from crosspoll_events.model import Model
 from crosspoll_events.prompts import PromptName
 from crosspoll_events.spending import QUESTIONS, ModelAttempt
+from crosspoll_events.trust import Trust
 from crosspoll_llm import Prompt, Providers
 from crosspoll_llm.log_purse import LogPurse
 from crosspoll_outside import Outside
@@ -39,6 +40,8 @@ class Desk:
     attempts: list[ModelAttempt] = field(default_factory=list)
     failures: list[FailedSource] = field(default_factory=list)
     prompt_version: str = ""
+    trust: dict[str, Trust] = field(default_factory=dict)
+    """Of the publishers that have been looked up in this step."""
 
     async def look_up(self, service: str, subject: str, wanted: Model, answer: type[A]) -> A:
         nats = self.resources.log.nats

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from crosspoll_analyst import prompts
 from crosspoll_analyst.agents.desk import Desk
 from crosspoll_analyst.case import Case
+from crosspoll_analyst.grounding import citable
 from crosspoll_analyst.planning import MOST_ACTIONS, MOST_OPEN_QUESTIONS, plan_from
 from crosspoll_events.cases import PlanMade
 
@@ -27,5 +28,5 @@ async def plan(case: Case, desk: Desk) -> PlanMade:
 
 
 def data_for(case: Case, hosted: bool) -> dict[str, object] | None:
-    findings = prompts.numbered(case.evidence, hosted=hosted)
+    findings = prompts.numbered(citable(case.evidence), hosted=hosted)
     return {"question": case.question, "findings": findings} if findings else None

@@ -7,10 +7,11 @@ from itertools import chain, zip_longest
 from pydantic import BaseModel, Field
 
 from crosspoll_analyst import briefs, grounding, queries
-from crosspoll_analyst.agents.appraising import appraised
+from crosspoll_analyst.agents.appraising import appraised, rated
 from crosspoll_analyst.agents.desk import Desk
 from crosspoll_analyst.case import Case
 from crosspoll_analyst.dating import known_by
+from crosspoll_analyst.grounding.names import names
 from crosspoll_common.errors import Problem
 from crosspoll_events.answers import Mode
 from crosspoll_events.cases import EvidenceGathered
@@ -22,7 +23,13 @@ from crosspoll_events.evidence import (
     EvidenceWanted,
     Found,
 )
-from crosspoll_events.packs import GENERAL, RESEARCH_SUBJECT, PackFindings, PackResearchWanted
+from crosspoll_events.packs import (
+    GENERAL,
+    RESEARCH_SUBJECT,
+    Entity,
+    PackFindings,
+    PackResearchWanted,
+)
 from crosspoll_outside import Page, SearchService
 
 SEARCHES: dict[SearchService, EvidenceKind] = {"tavily": "web", "searxng": "web", "newsapi": "news"}
@@ -65,13 +72,16 @@ async def research(case: Case, desk: Desk) -> EvidenceGathered:
         outward = []
     elif mode == "solo" and outward:  # A short question leaves only if nothing at hand answers it.
         evidence, undated = await weigh([*evidence, *await _from_web(case, outward, desk)])
+    if mode != "deep":  # There, the verifier has the pack rate them.
+        evidence = await rated(evidence, desk)
+    named = tuple(Entity(name=name, kind="name") for name in dict.fromkeys(names(focus)))
     return EvidenceGathered(
         case_id=case.id,
         focus=focus,
         queries=tuple(outward),
         evidence=tuple(evidence),
         undated=undated,
-        entities=findings.entities,
+        entities=findings.entities or named,
         notices=findings.notices,
     )
 

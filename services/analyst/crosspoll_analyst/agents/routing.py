@@ -13,7 +13,10 @@ async def route(case: Case, desk: Desk) -> CaseRouted:
     inquiry, lessons = case.opened.inquiry, desk.work.lessons
 
     async def detect(pack: str) -> Domain:
-        wanted = DomainWanted(user=desk.user, text=focus_of(inquiry), pack=pack)
+        # A meeting's title is no question, so its likeness to a pack's examples says little.
+        wanted = DomainWanted(
+            user=desk.user, text=focus_of(inquiry), pack=pack, by_meaning=not case.opened.brief
+        )
         return await desk.look_up("domain_pack", DETECT_SUBJECT, wanted, Domain)
 
     domain = await desk.unless_failed("the domain packs", detect(inquiry.pack), Domain())

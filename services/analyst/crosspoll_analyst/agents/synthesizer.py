@@ -1,6 +1,7 @@
 """Has a model write the answer, and then believes none of it until it is checked."""
 
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from crosspoll_analyst import drafting, grounding
 from crosspoll_analyst.agents.desk import Desk
@@ -33,6 +34,7 @@ async def check(case: Case, desk: Desk) -> CitationsChecked:
         desk.models,
         claims=claims,
         brief=bool(case.opened.brief),
+        zone=ZoneInfo(desk.work.timezone),
     )
     verdicts = tuple(grounding.verdicts(claims, evidence))
     return CitationsChecked(case_id=case.id, answer=finished(case, answer), verdicts=verdicts)

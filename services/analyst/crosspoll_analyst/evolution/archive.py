@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 
+from nats.aio.client import Client
+
 from crosspoll_analyst.case import Case
-from crosspoll_analyst.evolution.records import Record
+from crosspoll_analyst.evolution.records import Record, withholding
 from crosspoll_common.database import Pool
+from crosspoll_common.lookups import look_up
 from crosspoll_events.answers import CitedAnswer
 from crosspoll_events.cases import CaseOpened
 from crosspoll_events.envelope import Origin
+from crosspoll_events.knowledge import HOLDINGS_SUBJECT, Holdings, HoldingsWanted
 from crosspoll_events.prompts import GUIDANCE, PromptName
 
 LATEST_CASES = 200
 LATEST_USED = 200
+LOOK_UP_SECONDS = 30
 
 _RECORDS = f"""
 WITH answered AS (
@@ -32,6 +37,7 @@ FROM analyst.cases JOIN wanted USING (id) WHERE user_id = $1 ORDER BY time DESC,
 @dataclass(frozen=True)
 class Archive:
     postgres: Pool
+    nats: Client
     user: str
 
     async def used_by(self, *users: str) -> set[str]:
@@ -41,7 +47,7 @@ class Archive:
 
     async def records(self, used: set[str]) -> list[Record]:
         """The latest, and older ones that were `used`, so that a repeat of them is recognised."""
-        return [
+        records = [
             Record(
                 Case(
                     origin=Origin(id=row["id"], correlation_id=row["id"]),
@@ -59,6 +65,8 @@ class Archive:
             for row in await self.postgres.fetch(_RECORDS, self.user, list(used))
             if {"switchboard", "research"} <= (row["steps"] or {}).keys()
         ]
+        urls = {url for record in records for url in record.documents}
+        return withholding(records, await self._shared(urls) if urls else set())
 
     async def guidance(self, name: PromptName) -> list[str]:
         """Of every version so far."""
@@ -67,3 +75,16 @@ class Archive:
         )
         rows = await self.postgres.fetch(query, self.user, name)
         return [GUIDANCE[name], *(row["guidance"] for row in rows)]
+
+    async def _shared(self, urls: set[str]) -> set[str]:
+        """A case holds a document's mark as it was then. Only the store knows what it is now."""
+        holdings = await look_up(
+            self.nats,
+            HOLDINGS_SUBJECT,
+            HoldingsWanted(user=self.user, urls=tuple(urls)),
+            Holdings,
+            seconds=LOOK_UP_SECONDS,
+            of="knowledge",
+            wait_for_it=True,
+        )
+        return {each.url for each in holdings.held if each.origin == "own" and not each.local_only}

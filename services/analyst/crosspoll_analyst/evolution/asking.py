@@ -8,11 +8,10 @@ from uuid import uuid4
 from pydantic import BaseModel
 
 from crosspoll_analyst import prompts
-from crosspoll_analyst.case import WORTH_ASKING_AGAIN
 from crosspoll_common.errors import Problem
 from crosspoll_common.log import EventLog
 from crosspoll_events.envelope import Origin
-from crosspoll_events.spending import LEARNING
+from crosspoll_events.spending import LEARNING, WORTH_ASKING_AGAIN
 from crosspoll_llm import Prompt, Providers
 from crosspoll_llm.log_purse import LogPurse
 

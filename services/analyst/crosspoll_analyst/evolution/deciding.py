@@ -6,7 +6,7 @@ from datetime import datetime
 from crosspoll_analyst.evolution import promotion, versions
 from crosspoll_analyst.evolution.state import Evolution
 from crosspoll_events.envelope import Envelope, Event
-from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted
+from crosspoll_events.learning import PASSED_OVER, TOO_LATE, LearningEnded, LearningStarted
 from crosspoll_events.prompts import (
     BUILT_IN,
     PromptEdited,
@@ -54,7 +54,9 @@ NOTHING_NEW = "No prompt has failed anew, so no model was asked."
 
 def decide(state: Evolution, settings: Settings, event: Envelope, now: datetime) -> Iterator[Event]:
     match data := event.data:
-        case LearningStarted(task="prompts") if now - event.time < TOO_LATE:
+        case LearningStarted(task="prompts") if now - event.time > TOO_LATE:
+            yield LearningEnded(run_id=data.run_id, task="prompts", note=PASSED_OVER)
+        case LearningStarted(task="prompts"):
             yield from _begin(state, settings, data.run_id)
         case PromptLeftAlone() | PromptRewritten() | PromptPairTested():
             if state.review and data.turn_id == state.turn_id:

@@ -1,7 +1,7 @@
 """Answered cases: which show a prompt's failures, and which are fit to test another."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -24,6 +24,14 @@ class Record:
     rating: int | None = None
     comment: str = ""
     edited: str = ""
+    withheld: bool = False
+    """It may quote a document that the person has since stopped sharing."""
+
+    @property
+    def documents(self) -> set[str]:
+        """The URLs of the person's own that it drew on."""
+        evidence = self.case.evidence
+        return {each.url for each in evidence if each.kind == "document" and each.document_id}
 
     @cached_property
     def terms(self) -> set[str]:
@@ -33,7 +41,8 @@ class Record:
         case, brief = self.case, self.case.opened.brief
         from_a_source = brief or any(each.is_own for each in case.evidence) or self._is_follow_up
         return (
-            case.stays_local
+            self.withheld
+            or case.stays_local
             or any(each.private for each in case.opened.inquiry.earlier)
             or any(each.local_only for each in case.evidence)
             or bool(brief and not brief.public)
@@ -55,6 +64,18 @@ class Record:
         return inquiry.follows == other.case.id or any(
             e.question in theirs for e in inquiry.earlier
         )
+
+
+def withholding(records: Sequence[Record], shared: Set[str]) -> list[Record]:
+    """Marks those that drew on a document whose URL is not `shared` now, and their follow-ups.
+
+    So a removed document counts as local-only, as does a followed case that is not among these.
+    """
+    clear = {""}
+    for record in sorted(records, key=lambda each: each.case.since):
+        if record.documents <= shared and record.case.opened.inquiry.follows in clear:
+            clear.add(record.case.id)
+    return [replace(record, withheld=record.case.id not in clear) for record in records]
 
 
 def families(records: Sequence[Record]) -> list[list[Record]]:

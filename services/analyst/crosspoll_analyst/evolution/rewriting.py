@@ -6,8 +6,9 @@ from pydantic import BaseModel
 
 from crosspoll_analyst import prompts
 from crosspoll_analyst.evolution.asking import Asker
-from crosspoll_analyst.evolution.vetting import Objection, objection_to, tidied
+from crosspoll_analyst.evolution.vetting import Objection, objection_to
 from crosspoll_events.prompts import PromptText
+from crosspoll_events.text import printable_line
 
 TRIES = 2
 MOST_TOKENS = 600
@@ -44,7 +45,7 @@ async def rewrite(
         if not (written := await asker.ask(model, _INSTRUCTIONS, data, Rewrite, MOST_TOKENS)):
             objection = unreadable
             continue
-        guidance = tidied(written.guidance)
+        guidance = printable_line(written.guidance)
         if not (found := objection_to(guidance, shown, familiar, earlier)):
             return guidance
         objection = found

@@ -24,10 +24,6 @@ class Objection(NamedTuple):
     """Those that it is about. They are for the rewriter alone, and never logged."""
 
 
-def tidied(guidance: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(guidance.split())))
-
-
 def objection_to(
     guidance: str, shown: Iterable[str], familiar: str, earlier: Iterable[str]
 ) -> Objection | None:

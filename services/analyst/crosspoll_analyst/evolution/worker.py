@@ -43,7 +43,8 @@ class Coach:
         work, log = job.request, self.resources.log
         assert isinstance(work, EvolutionWork)
         asker = Asker(log, self.providers, user, job.origin)
-        turn = Turn(work, Archive(self.resources.postgres, user), asker, ModelsOverNats(log.nats))
+        archive = Archive(self.resources.postgres, log.nats, user)
+        turn = Turn(work, archive, asker, ModelsOverNats(log.nats))
         try:
             async with asyncio.timeout(TURN_SECONDS):
                 return await (turn.test(work.trial) if work.trial else turn.rewrite())

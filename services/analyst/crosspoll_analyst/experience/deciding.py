@@ -19,7 +19,13 @@ from crosspoll_events.experience import (
     TrackRecord,
     reordered,
 )
-from crosspoll_events.learning import TOO_LATE, LearningEnded, LearningStarted, LearningTask
+from crosspoll_events.learning import (
+    PASSED_OVER,
+    TOO_LATE,
+    LearningEnded,
+    LearningStarted,
+    LearningTask,
+)
 from crosspoll_events.settings import Settings
 
 CONSUMES: set[type[Event]] = {
@@ -38,8 +44,7 @@ def decide(
 ) -> Iterator[Event]:
     match data := event.data:
         case LearningStarted(task="patterns" | "skills") if now - event.time > TOO_LATE:
-            note = "It was passed over, because it was started over a day before."
-            yield LearningEnded(run_id=data.run_id, task=data.task, note=note)
+            yield LearningEnded(run_id=data.run_id, task=data.task, note=PASSED_OVER)
         case ExperienceStudied() if _is_awaited(state, "patterns", data):
             news = _news_of_record(state, data.record, settings, now)
             yield from _end("patterns", data, news, [ExperienceChanged(record=data.record)])

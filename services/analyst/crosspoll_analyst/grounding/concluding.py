@@ -1,9 +1,10 @@
 """The answer: what the evidence bears out, its citations, and what is in doubt."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, tzinfo
 from statistics import fmean
 
-from crosspoll_analyst.grounding.comparing import compare, nearest
+from crosspoll_analyst.grounding.comparing import nearest
 from crosspoll_analyst.grounding.confidence import Grounds, confidence, credibility, freshness
 from crosspoll_analyst.grounding.drafts import Grounded, check_draft
 from crosspoll_analyst.grounding.excerpts import excerpts, origin
@@ -28,14 +29,15 @@ async def conclude(
     draft: AnswerDrafted | None,
     models: LocalModels,
     *,
-    claims: Sequence[CheckedClaim] | None = None,
+    claims: Sequence[CheckedClaim] = (),
     brief: bool = False,
+    zone: tzinfo = UTC,
 ) -> CitedAnswer:
     """`evidence` is what `select` chose, in the order that the draft and the claims count it."""
     judge = Judge(models)
     believed = citable(evidence)
     written, removed = await check_draft(draft.sentences if draft else (), believed, judge)
-    said = written or await extract(question, believed, judge, brief=brief)
+    said = written or await extract(question, believed, judge, brief=brief, zone=zone)
     # What a model wrote may draw on anything that it was shown, cited or not.
     shown_private = bool(draft and draft.sentences) and any(one.local_only for one in evidence)
     if not said:
@@ -47,8 +49,6 @@ async def conclude(
             removed=tuple(removed),
             local_only=shown_private,
         )
-    if claims is None:
-        claims = await compare(question, evidence, judge)
     claims = [claim for claim in claims if _bears_on(claim, question, said)]
     contradictions = _contradictions(claims, evidence)
     cited = [one.excerpt.evidence for one in said]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from datetime import UTC, tzinfo
 
 from crosspoll_analyst.grounding.drafts import Grounded
 from crosspoll_analyst.grounding.excerpts import JOTTING, Excerpt, everything_in
@@ -33,7 +34,7 @@ _WANTS_A_NAME = re.compile(r"(?:^Who|\bwho)(?:m|se)?\b|^[Ww]here\b")
 
 
 async def extract(
-    question: str, evidence: Sequence[Evidence], judge: Judge, *, brief: bool
+    question: str, evidence: Sequence[Evidence], judge: Judge, *, brief: bool, zone: tzinfo = UTC
 ) -> list[Grounded]:
     quotable = [e for e in everything_in(evidence) if not addresses_a_model(e.quote)]
     pinned = sorted((e for e in quotable if brief and e.evidence.pinned), key=_newest_note_first)
@@ -46,7 +47,8 @@ async def extract(
     wanted = pinned + _with_antecedent(best, quotable)
     if best and not brief:
         wanted += _neighbours(best[0], others)
-    return summary_of(wanted, question, BRIEF_WORDS if brief else ANSWER_WORDS, dated=brief)
+    most = BRIEF_WORDS if brief else ANSWER_WORDS
+    return summary_of(wanted, question, most, dated=brief, zone=zone)
 
 
 async def _best(question: str, found: list[Excerpt], judge: Judge) -> list[Excerpt]:

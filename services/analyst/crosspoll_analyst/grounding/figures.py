@@ -40,7 +40,7 @@ _UNITS = {
 _NEVER_IMPLIED = ("%", "time", "month of year", "weekday")
 
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-_WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+_WEEKDAYS = ["mo", "tu", "we", "th", "fr", "sa", "su"]
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
@@ -130,7 +130,7 @@ def _read(match: re.Match[str]) -> Iterator[tuple[Reading, ...]]:
         month = next(n for n, name in enumerate(_MONTHS, 1) if name.lower() in date.casefold())
         yield from _date(month, int("".join(filter(str.isdigit, date)) or 0))
     elif weekday := match["weekday"]:
-        yield ((Decimal(_WEEKDAYS.index(weekday[:3].title())), "weekday"),)
+        yield ((Decimal(_WEEKDAYS.index(weekday[:2].casefold())), "weekday"),)
     elif match["hour"]:
         hour, half = int(match["hour"]), (match["half"] or "").lower()
         hours = [hour % 12 + 12 * (half == "p")] if half else [hour, hour + 12]

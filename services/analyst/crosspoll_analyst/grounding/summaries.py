@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, tzinfo
 from itertools import chain
 
 from crosspoll_analyst.grounding.drafts import Grounded
@@ -10,6 +11,7 @@ from crosspoll_analyst.grounding.excerpts import Excerpt
 from crosspoll_analyst.grounding.figures import missing_figures
 from crosspoll_analyst.grounding.trimming import trim
 from crosspoll_analyst.grounding.words import denies, overlap, terms
+from crosspoll_events.evidence import day_published
 
 SHORTEST_TRIM = 12
 TERSE = 10
@@ -20,7 +22,7 @@ _PRONOUN = re.compile(r"(?:He|She|They|It|His|Her|Their|Its|This|These|That|Thos
 
 
 def summary_of(
-    wanted: Sequence[Excerpt], question: str, most: int, *, dated: bool
+    wanted: Sequence[Excerpt], question: str, most: int, *, dated: bool, zone: tzinfo = UTC
 ) -> list[Grounded]:
     """As many as fit in `most` words, of which each citation mark is one. Earlier ones win."""
     chosen: list[Grounded] = []
@@ -30,15 +32,15 @@ def summary_of(
         if _is_another_row(excerpt, wanted[0], question):
             continue
         whole = Grounded(excerpt.text, excerpt)
-        excess = _length(_set_out([*chosen, whole], dated)) - most
+        excess = _length(_set_out([*chosen, whole], dated, zone)) - most
         if excess <= 0:
             chosen.append(whole)
         elif (room := len(whole.text.split()) - excess) >= SHORTEST_TRIM:
             chosen.append(Grounded(trim(whole.text, question, room), excerpt))
-    return _set_out(chosen, dated)
+    return _set_out(chosen, dated, zone)
 
 
-def _set_out(chosen: list[Grounded], dated: bool) -> list[Grounded]:
+def _set_out(chosen: list[Grounded], dated: bool, zone: tzinfo) -> list[Grounded]:
     """Each passage's sentences together, with a run of items as one."""
     passages = dict.fromkeys(one.excerpt.place for one in chosen)
     ordered = (_in_order([o for o in chosen if o.excerpt.place == p], dated) for p in passages)
@@ -52,7 +54,7 @@ def _set_out(chosen: list[Grounded], dated: bool) -> list[Grounded]:
         else:
             is_adrift = said and _is_adrift(excerpt, after=said[-1].excerpt)
             text = "…" + one.text.removeprefix("…") if is_adrift else one.text
-            said.append(Grounded(_label(excerpt, last, dated) + text, excerpt))
+            said.append(Grounded(_label(excerpt, last, dated, zone) + text, excerpt))
     return said
 
 
@@ -78,11 +80,12 @@ def _is_next_item(last: Excerpt, excerpt: Excerpt) -> bool:
     return last.is_item and excerpt.is_item and is_next
 
 
-def _label(excerpt: Excerpt, last: Excerpt | None, dated: bool) -> str:
+def _label(excerpt: Excerpt, last: Excerpt | None, dated: bool, zone: tzinfo) -> str:
     """A terse note means little without its heading, and an old one without its date."""
     source = excerpt.evidence
     if dated and source.is_own and source.published_at and not last:
-        return f"{source.published_at.day} {source.published_at:%b %Y}: "
+        day = day_published(source.published_at, zone)
+        return f"{day.day} {day:%b %Y}: "
     is_clear = excerpt.is_prose and (last or not excerpt.leans_back)
     is_jotting = source.is_own and len(excerpt.text.split()) <= TERSE and not is_clear
     is_terse = excerpt.is_item or is_jotting

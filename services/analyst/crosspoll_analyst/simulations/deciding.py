@@ -16,6 +16,7 @@ from crosspoll_events.simulations import (
     MAX_OPEN_SIMULATIONS,
     NO_ENGINE,
     TOO_MANY_SIMULATIONS,
+    MiroFishAbandoned,
     MiroFishReleased,
     SimulationAdvanced,
     SimulationChatClosed,
@@ -34,6 +35,7 @@ from crosspoll_events.simulations import (
 CONSUMES: frozenset[type[Event]] = frozenset(
     {
         CaseDeleted,
+        MiroFishAbandoned,
         MiroFishReleased,
         SimulationQuestioned,
         SimulationReplied,

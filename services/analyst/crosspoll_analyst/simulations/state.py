@@ -11,6 +11,7 @@ from crosspoll_events.envelope import Envelope, Origin, Retention
 from crosspoll_events.model import Model
 from crosspoll_events.runtime import HistoryExpired
 from crosspoll_events.simulations import (
+    MiroFishAbandoned,
     MiroFishReleased,
     SimulationAdvanced,
     SimulationChatClosed,
@@ -81,6 +82,10 @@ def evolve(sims: Simulations, event: Envelope) -> None:
             if since := sims.researching.pop(data.simulation_id, None):
                 sims.called_off[data.simulation_id] = since
             _close(sims, data.simulation_id)
+        case MiroFishAbandoned(mirofish_id=mirofish_id):
+            sims.releases[mirofish_id] = Release(
+                origin=event.origin, since=event.time, mirofish_id=mirofish_id, may_be_starting=True
+            )
         case MiroFishReleased():
             sims.releases.pop(data.mirofish_id, None)
         case SimulationChatOpened():

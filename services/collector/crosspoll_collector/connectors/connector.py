@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Generic, Protocol, TypeVar
 
 import httpx
@@ -63,6 +64,7 @@ def connector_names() -> list[str]:
     return plugins.installed(CONNECTOR_ENTRY_POINTS)
 
 
+@cache
 def load_connector(name: str) -> Connector[Any]:
     connector: Connector[Any] = plugins.load(CONNECTOR_ENTRY_POINTS, name, "connector")
     return connector

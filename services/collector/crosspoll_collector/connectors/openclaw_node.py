@@ -9,6 +9,7 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, Field, field_validator
@@ -22,6 +23,8 @@ from crosspoll_events.observations import Fix, GeoPoint
 
 DEADLINE_SECONDS = 45.0
 MOST_OUTPUT = 2**16
+MOST_OBJECTS = 100
+"""Each may have to be read to the end of the output."""
 
 _LOCATION_GET = ("nodes", "location", "get")
 _HOW = ("--accuracy", "balanced", "--max-age", "60000", "--json")
@@ -88,7 +91,7 @@ async def read(options: NodeOptions, errand: Errand) -> Reading:
 
 def fix_in(output: str, now: datetime) -> Fix | None:
     """The first position in it, whatever banners come before and whatever is wrapped round it."""
-    for brace in re.finditer(r'\{\s*\\?"', output):
+    for brace in islice(re.finditer(r'\{\s*\\?"', output), MOST_OBJECTS):
         rest = output[brace.start() :]
         if brace[0].endswith('\\"'):  # JSON within a JSON string.
             rest = rest.replace('\\"', '"')

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from crosspoll_collector.history.limits import MAX_ITEM_LENGTH
+from crosspoll_collector.history.limits import MAX_ITEM_LENGTH, bad_line
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 
@@ -12,7 +12,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 class Items:
     """The items of a top-level list; or an object's values, with the items in place of a list.
 
-    Raises JSONDecodeError, at `line`, for damage and for an item that is too long.
+    Raises JSONDecodeError, at `line`, for damage, and Problem for an item that is too long.
     """
 
     def __init__(self, text: str) -> None:
@@ -59,10 +59,19 @@ class Items:
         try:
             value, end = self._decoder.raw_decode(self._window, self._at - self._window_at)
         except json.JSONDecodeError as error:
+            # An unfinished string is reported at its start, however far it runs.
+            reached = len(self._window) if error.msg.startswith("Unterminated") else error.pos
+            self._check_length(reached)
             self._at = self._window_at + error.pos
             raise
+        self._check_length(end)
         self._at = self._window_at + end
         return value
+
+    def _check_length(self, end: int) -> None:
+        if self._window_at + end - self._at > MAX_ITEM_LENGTH:
+            limit = MAX_ITEM_LENGTH // 2**20
+            raise bad_line(self.line, f"an entry is over {limit} MB. Export the Timeline again.")
 
     def _takes(self, mark: str) -> bool:
         found = self._text.startswith(mark, self._skip_space())

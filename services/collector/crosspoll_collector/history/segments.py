@@ -11,7 +11,7 @@ from crosspoll_events.observations import Fix, GeoPoint, Visit
 
 FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, OSError)
 
-_DEGREES = re.compile(r"(?:geo:)?\s*([-+]?[\d.]+)[^\d,]*,\s*([-+]?[\d.]+)[^\d,]*")
+_DEGREES = re.compile(r"(?:geo:)?\s*([-+]?[\d.]++)[^\d,]*,\s*([-+]?[\d.]++)[^\d,]*")
 _ROLE = re.compile(r"(?:type_|inferred[_ ])?(home|work)", re.I)
 
 Json = Any

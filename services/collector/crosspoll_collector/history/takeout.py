@@ -33,8 +33,10 @@ def _location_files(archive: zipfile.ZipFile) -> tuple[dict[str, bytes], list[st
         if PurePosixPath(member.filename).suffix.lower() == ".json"
         and "__MACOSX" not in member.filename
     ]
+    if len(members) > MAX_MEMBERS:
+        raise Problem(f"This zip archive has over {MAX_MEMBERS:,} JSON files. {_UNZIP}")
     # Only deflate can be stopped at a size, and the size that an archive declares may be a lie.
-    if len(members) > MAX_MEMBERS or any(m.compress_type > zipfile.ZIP_DEFLATED for m in members):
+    if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members):
         raise Problem(f"This zip archive cannot be read as it is. {_UNZIP}")
     files: dict[str, bytes] = {}
     left_out: list[str] = []

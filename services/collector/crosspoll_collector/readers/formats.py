@@ -27,7 +27,7 @@ _CALENDAR = re.compile(rb"^[ \t]*BEGIN[ \t]*:[ \t]*V(CALENDAR|EVENT|TODO)\b", re
 _HTML = re.compile(r"<(!doctype html|html|head|body|meta|script|form|div|title|h1|p)\b", re.I)
 _OPENINGS = (
     (re.compile(r"<[?!a-z]", re.I), "XML"),
-    (re.compile(r"""\{\s*["}]|\[\s*([{"]|[\d\s,.\[\]]*\]$)"""), "JSON"),
+    (re.compile(r"""\{\s*["}]|\[\s*+([{"]|[\d\s,.\[\]]*\]$)"""), "JSON"),
     (re.compile(r"BEGIN:VCARD", re.I), "a list of contacts (vCard)"),
     (re.compile(r"(?ms).*^(DTSTART[;:]|END:VCALENDAR)"), "a piece of a calendar"),
 )
@@ -59,8 +59,10 @@ def _calendars_in(archive: zipfile.ZipFile) -> list[bytes]:
         raise _looks_like("a zip archive or Office document with no calendar in it")
     if sum(member.file_size for member in members) > MAX_BYTES:
         raise too_large()
+    if len(members) > _MAX_MEMBERS:
+        raise Problem(f"This zip archive has over {_MAX_MEMBERS} calendars. Add fewer at a time.")
     # Only deflate can be stopped at a size, and the size that an archive declares may be a lie.
-    if len(members) > _MAX_MEMBERS or any(m.compress_type > zipfile.ZIP_DEFLATED for m in members):
+    if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members):
         raise Problem("This zip archive cannot be read as it is. Unzip it, and add its .ics files.")
     return [archive.open(member).read(member.file_size) for member in members]
 
@@ -91,7 +93,9 @@ def require_task_list(content: bytes, filename: str) -> None:
         if opening.match(head):
             raise _looks_like(what)
     if suffix in {".csv", ".tsv"} or _is_table(head):
-        raise _looks_like("a table (CSV)")
+        raise _looks_like(
+            "a table (CSV)", f"{_REMEDY} A log of what you did is for `crosspoll import`."
+        )
     if re.fullmatch(r"(https?|webcals?)://\S+\s*", head) and "todo" not in filename.lower():
         raise _looks_like("a link, which has to be added as a URL")
     if named_as_list:
@@ -120,5 +124,5 @@ def _suffix(filename: str) -> str:
     return PurePosixPath(filename).suffix.lower()
 
 
-def _looks_like(what: str) -> Problem:
-    return Problem(f"This is not a calendar or a task list: it looks like {what}. {_REMEDY}")
+def _looks_like(what: str, remedy: str = _REMEDY) -> Problem:
+    return Problem(f"This is not a calendar or a task list: it looks like {what}. {remedy}")

@@ -24,6 +24,7 @@ from crosspoll_domain_pack.markets import Company
 FRESH_SECONDS = 7 * 86_400
 DOWNLOAD_SECONDS = 10
 MOST_MEGABYTES = 16
+LONGEST_CELL = 200
 
 _COLUMNS = {
     "ticker": ("ticker", "symbol"),
@@ -78,7 +79,7 @@ def _rows(text: str) -> Iterable[Mapping[str, Any]]:
 def _company(row: Mapping[str, Any]) -> Company | None:
     cells = {str(key).strip().lower(): str(value or "").strip() for key, value in row.items()}
     ticker, name, cik = (
-        next((cells[column] for column in columns if column in cells), "")
+        next((cells[column][:LONGEST_CELL] for column in columns if column in cells), "")
         for columns in _COLUMNS.values()
     )
     return Company(int(cik) if cik.isdecimal() else 0, ticker, name) if ticker and name else None

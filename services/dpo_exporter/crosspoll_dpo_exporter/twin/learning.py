@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import openai
 import torch
 from datasets import Dataset
 from peft import LoraConfig
@@ -17,6 +16,7 @@ from crosspoll_dpo_exporter.twin.model import LanguageModel, packed
 from crosspoll_dpo_exporter.twin.speaking import Question
 from crosspoll_events.guesses import guesses_up_to
 from crosspoll_events.training import HeldOutScore
+from crosspoll_llm.schemas import for_openai
 
 SEED = 1
 TRIAL_ANSWERS = 3
@@ -94,6 +94,6 @@ def _margins(model: LanguageModel, rows: Sequence[Row]) -> list[float]:
 
 def _answers_usably(model: LanguageModel, row: Row, most: int) -> bool:
     """Asked as the predictor asks."""
-    schema = openai.pydantic_function_tool(guesses_up_to(most))["function"]["parameters"]
+    schema = for_openai(guesses_up_to(most))
     answer = model.answer(Question(row["prompt"], TOKENS_A_PREDICTION * most, schema))
     return is_usable(answer.text, most)

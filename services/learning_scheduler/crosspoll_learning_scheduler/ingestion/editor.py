@@ -10,7 +10,7 @@ from crosspoll_common.errors import Problem
 from crosspoll_common.log import EventLog
 from crosspoll_events.envelope import Origin, derived_id
 from crosspoll_events.ingestion import IngestionFinished
-from crosspoll_events.spending import LEARNING
+from crosspoll_events.spending import LEARNING, WORTH_ASKING_AGAIN
 from crosspoll_learning_scheduler.ingestion.rules import Run
 from crosspoll_learning_scheduler.ingestion.summaries import Statements, is_short
 from crosspoll_llm import Prompt, Providers
@@ -26,8 +26,6 @@ INSTRUCTIONS = (
     "about 25 sentences, the most important first: its main facts, figures, dates and conclusions, "
     "and whatever qualifies or contradicts them. Leave out menus, advertising and repetition."
 )
-# After any other outcome, the same model would fail on the next page too, and perhaps as slowly.
-_WORTH_ASKING_AGAIN = ("ok", "refusal", "truncated", "unparsable")
 
 
 class Choice(BaseModel):
@@ -80,7 +78,7 @@ class Editor:
             self._lost |= {self.providers.full_name(name): str(problem) for name in left}
             raise
         for attempt in completion.attempts:
-            if attempt.outcome not in _WORTH_ASKING_AGAIN:
+            if attempt.outcome not in WORTH_ASKING_AGAIN:
                 self._lost[attempt.model] = attempt.detail
         if not completion.value:
             raise Problem(completion.attempts[-1].detail)

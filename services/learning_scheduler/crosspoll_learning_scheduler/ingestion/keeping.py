@@ -17,6 +17,7 @@ from crosspoll_events.knowledge import (
     Summary,
 )
 from crosspoll_events.packs import DETECT_SUBJECT, FINANCE, GENERAL, Domain, DomainWanted
+from crosspoll_learning_scheduler.ingestion.changes import still_says, wording_of
 from crosspoll_learning_scheduler.ingestion.desk import AT_ONCE, Desk
 from crosspoll_learning_scheduler.ingestion.editor import Editor
 from crosspoll_learning_scheduler.ingestion.leads import Lead, read
@@ -86,14 +87,16 @@ class Keeper:
             else:
                 await self._offer(lead, page, digest)
                 self.desk.account.keep(lead.interest)
-                await self._remember(lead, sketch)
+                await self._remember(lead, sketch, await _wording(page))
 
     async def _renew(
         self, lead: Lead, held: Holding, page: Page, digest: str, sketch: Sketch
     ) -> None:
         desk = self.desk
         fresh_enough = max(FRESH_ENOUGH, desk.settings.learning.stale_below)
-        if (held.page_digest, held.local_only) != (digest, lead.local_only):
+        wording = await _wording(page)
+        holds = held.page_digest == digest or await self._still_holds(held, page, wording)
+        if not holds or held.local_only != lead.local_only:
             await self._offer(lead, page, digest)
             desk.account.updated += 1
         elif lead.is_chosen and (held.freshness or 0) > fresh_enough:
@@ -101,11 +104,21 @@ class Keeper:
         else:
             await desk.tell(DocumentConfirmed(edition=held.edition))
             desk.account.confirmed += 1
-        await self._remember(lead, sketch)
+        await self._remember(lead, sketch, wording)
 
-    async def _remember(self, lead: Lead, sketch: Sketch) -> None:
+    async def _still_holds(self, held: Holding, page: Page, wording: str) -> bool:
+        """Only figures have changed, and none that its summary quotes."""
+        desk = self.desk
+        seen = (await desk.memory.seen([held.document_id])).get(held.document_id)
+        if not seen or seen.wording != wording:
+            return False
+        wanted = HoldingsWanted(user=desk.user, urls=(held.url,), with_passages=True)
+        summary = [text for each in (await desk.holdings(wanted)).held for text in each.passages]
+        return await asyncio.to_thread(still_says, page.text, summary)
+
+    async def _remember(self, lead: Lead, sketch: Sketch, wording: str = "") -> None:
         self.sketches.append(sketch)
-        await self.desk.tell(PageSeen(document_id=lead.document_id, sketch=sketch))
+        await self.desk.tell(PageSeen(document_id=lead.document_id, sketch=sketch, wording=wording))
 
     async def _was_dropped(self, lead: Lead, interest: Followed, sketch: Sketch) -> bool:
         """It was removed or evicted, and has neither changed much nor been added again since."""
@@ -154,6 +167,10 @@ class Keeper:
                 self.tells_packs = False
                 self.desk.account.remarks.append(f"New pages count as general: {problem}")
         return GENERAL
+
+
+async def _wording(page: Page) -> str:
+    return await asyncio.to_thread(wording_of, page.title, page.text)
 
 
 def _topic(lead: Lead) -> str:

@@ -17,6 +17,7 @@ SKETCHES_COMPARED = 3_000
 class Seen:
     time: datetime
     sketch: Sketch
+    wording: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Memory:
             "SELECT * FROM learning_scheduler.seen_pages WHERE user_id = $1 AND id = ANY($2)",
             *(self.user, list(document_ids)),
         )
-        return {row["id"]: Seen(row["time"], tuple(row["sketch"])) for row in rows}
+        return {row["id"]: Seen(row["time"], tuple(row["sketch"]), row["wording"]) for row in rows}
 
     async def sketches(self) -> list[Sketch]:
         """Of the latest pages that were kept, whether or not they still are."""

@@ -22,7 +22,7 @@ INTERESTS = Table(
 REMOVED = Table("removed_interests", (), Retention.FOREVER)
 QUESTIONS = Table("public_questions", ("query",), Retention.FEEDBACK)
 TURNS = Table("interest_turns", ("problem",), Retention.PREDICTIONS)
-SEEN = Table("seen_pages", ("sketch",), Retention.PATTERNS)
+SEEN = Table("seen_pages", ("sketch", "wording"), Retention.PATTERNS)
 MISSED = Table("missed_pages", (), Retention.PATTERNS)
 TABLES = (INTERESTS, REMOVED, QUESTIONS, TURNS, SEEN, MISSED)
 
@@ -49,7 +49,7 @@ def project(event: Envelope) -> Iterator[Change]:
         case IngestionFinished():
             yield from (TURNS.put(turn.interest_id, problem=turn.problem) for turn in data.turns)
         case PageSeen():
-            yield SEEN.put(data.document_id, sketch=data.sketch)
+            yield SEEN.put(data.document_id, sketch=data.sketch, wording=data.wording or None)
             yield MISSED.delete(data.document_id)
         case PageMissed():
             yield MISSED.put(data.document_id)

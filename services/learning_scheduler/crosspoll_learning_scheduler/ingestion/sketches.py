@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from heapq import nsmallest
 
+from crosspoll_common.prose import IDEOGRAPHS
+
 Sketch = tuple[int, ...]
 
 SIZE = 64
@@ -12,8 +14,7 @@ RUN_OF_WORDS = 5
 SHARE_OF_A_COPY = 0.7
 LEAST_COMPARED = 8
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
+_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^\W{IDEOGRAPHS}]+")
 
 
 def words_of(text: str) -> list[str]:

@@ -25,7 +25,7 @@ def meeting_note(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]
     for run in _runs(sorted(attended, key=lambda meeting: meeting.start)):
         over = max(meeting.end for meeting in run)
         meeting = min(reversed(run), key=lambda each: each.people_count or len(each.people))
-        what = f"{name(meeting)} with {who}" if (who := guests(meeting)) else name(meeting)
+        what = _with_guests(meeting)
         offer = NoteOffer(title=what, about=about(meeting, settings.email))
         yield Candidate(
             key=meeting.id,
@@ -69,6 +69,13 @@ def last_note(frame: ContextFrame, settings: Settings) -> Iterator[Candidate]:
                 "category": "info",
             }
             yield reminder.model_copy(update=quoting)
+
+
+def _with_guests(meeting: CalendarEvent) -> str:
+    title, who = name(meeting), guests(meeting)
+    if not who:
+        return title
+    return f"{title} ({who})" if " with " in title.casefold() else f"{title} with {who}"
 
 
 def _is_attended(event: CalendarEvent) -> bool:

@@ -73,7 +73,9 @@ class Record:
             _, wait = history.around(action, opens)
             hit = wait < HOUR
         settled = hit | (opens + HOUR <= now)
-        return cls(opens[settled], wait[settled], hit[settled])
+        was_heard = opens + HOUR > history.unheard_before.get(habit.action, -np.inf)
+        counted = settled & was_heard
+        return cls(opens[counted], wait[counted], hit[counted])
 
     def since(self, clock: int) -> Self:
         first = np.searchsorted(self.opens, clock)

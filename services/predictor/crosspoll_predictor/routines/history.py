@@ -20,6 +20,7 @@ class History:
         entries = journal.entries()
         self.names = list(journal.names.values())
         self.numbers = {key: number for number, key in enumerate(journal.names)}
+        self.unheard_before = dict(journal.unheard_before)
         self.name: Ints = entries["name"].copy()
         self.utc: Ints = entries["utc"]
         # When the clock is put back, time stands still until it has caught up.

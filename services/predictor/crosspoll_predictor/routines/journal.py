@@ -14,6 +14,7 @@ from crosspoll_predictor.routines.units import DAY, HOUR, MINUTE, clock_of, fade
 MEMORY = 180 * DAY
 MOST_ENTRIES = 4000
 MOST_NAMES = 200
+MOST_SOURCES = 100
 LONGEST_NAME = 120
 LONGEST_STAY = 4 * HOUR
 """After this long without a word, being somewhere counts as coming there again."""
@@ -56,6 +57,10 @@ class Journal(BaseModel):
     packed: str = ""
     """The entries, oldest first. As text they cost nothing to dump."""
     place: str = ""
+    sources_began: dict[str, int] = Field(default_factory=dict)
+    """By each source's id, the clock at its first entry."""
+    unheard_before: dict[str, int] = Field(default_factory=dict)
+    """By key, for a name that only later sources tell of. Until then it could not be missed."""
 
     @property
     def has_deeds(self) -> bool:
@@ -80,6 +85,7 @@ class Journal(BaseModel):
         if any(keys[number] == name.key for number in entries["name"][entries["utc"] == utc]):
             return False
         offset = (clock_of(activity.time, zone) - utc) // MINUTE
+        self._note_source(activity.source_id, name, utc + offset * MINUTE)
         lasted = min(max(seconds(activity.until or activity.time) - utc, 0), DAY)
         added = [(utc, offset, 0, self._number(visit)) for visit in self._move(name, place, utc)]
         added.append((utc, offset, lasted // MINUTE * name.is_deed, self._number(name)))
@@ -92,6 +98,14 @@ class Journal(BaseModel):
         """Some entry must be later."""
         entries = self.entries()
         self._store(self._without_faded_names(entries[entries["utc"] >= utc]))
+
+    def _note_source(self, source_id: str, name: Name, clock: int) -> None:
+        began = min(self.sources_began.pop(source_id, clock), clock)
+        if name.key in self.unheard_before:
+            self.unheard_before[name.key] = min(self.unheard_before[name.key], began)
+        elif name.key not in self.names and any(at < began for at in self.sources_began.values()):
+            self.unheard_before[name.key] = began
+        self.sources_began = dict([*self.sources_began.items(), (source_id, began)][-MOST_SOURCES:])
 
     def _number(self, name: Name) -> int:
         self.names[name.key] = name
@@ -121,6 +135,7 @@ class Journal(BaseModel):
         if kept.all():
             return entries
         self.names = dict(pair for pair, keep in zip(self.names.items(), kept, strict=True) if keep)
+        self.unheard_before = {k: at for k, at in self.unheard_before.items() if k in self.names}
         left: Entries = entries[kept[entries["name"]]]
         left["name"] = (np.cumsum(kept) - 1)[left["name"]]
         return left

@@ -1,6 +1,6 @@
 """One person's routines."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
@@ -142,10 +142,16 @@ class Routines(BaseModel):
 
 
 def relearn(
-    activities: Iterable[Activity], zone: tzinfo, forgotten: Mapping[str, datetime]
+    activities: Iterable[Activity],
+    zone: tzinfo,
+    forgotten: Mapping[str, datetime],
+    is_abandoned: Callable[[], bool] = bool,
 ) -> Routines:
+    """A long history takes minutes, so it stops short once nobody waits for the result."""
     routines = Routines()
     for activity in sorted(activities, key=lambda activity: activity.time.astimezone(UTC)):
+        if is_abandoned():
+            break
         routines.observe(activity, zone)
     for pattern_id, time in forgotten.items():  # Forgetting only hides, so its turn is no matter.
         routines.forget(pattern_id, time)

@@ -6,7 +6,7 @@ from crosspoll_events.briefing import Match
 from crosspoll_events.frames import ContextFrame
 from crosspoll_events.routines import Expectation, Pattern
 
-VERSION = "twin-2"
+VERSION = "twin-3"
 
 
 def matching_patterns(

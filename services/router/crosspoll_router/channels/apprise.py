@@ -19,8 +19,9 @@ from crosspoll_router.wording import fitted, own_title
 logging.getLogger("apprise").disabled = True
 logging.getLogger("urllib3").setLevel(logging.CRITICAL)
 
-# A thread cannot be stopped, so those that hang must not be the ones that look up addresses.
-_THREADS = ThreadPoolExecutor(4, "apprise")
+# A thread cannot be stopped, so those that hang must not be the loop's own. There are far more
+# than one person's channels can hold, and each is started only when the others are busy.
+_THREADS = ThreadPoolExecutor(128, "apprise")
 
 
 class AppriseOptions(Options):

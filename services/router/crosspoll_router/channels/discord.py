@@ -10,10 +10,10 @@ from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.chat_text import escaped
 from crosspoll_router.channels.options import Address, Options, host_of
 from crosspoll_router.channels.refusals import Busy, Refused, checked, fields_of
-from crosspoll_router.wording import fitted, own_title
+from crosspoll_router.wording import fitted, is_subtle, own_title
 
 CONTENT_CHARACTERS = 2_000
-NO_PREVIEWS = 4
+NO_PREVIEWS, NO_PUSH = 4, 4_096
 UNKNOWN_MESSAGE = 10008
 
 
@@ -36,7 +36,8 @@ def pair(options: DiscordOptions, config: Config) -> Pairing[DiscordOptions]:
 async def send(options: DiscordOptions, errand: Errand) -> str:
     # Without `wait`, it reports success for a message that it then drops.
     url = httpx.URL(options.url.get_secret_value()).copy_set_param("wait", "true")
-    response = _checked(await errand.web.post(url, json=_message(errand)))
+    flags = NO_PREVIEWS | (NO_PUSH if is_subtle(errand.delivery) else 0)
+    response = _checked(await errand.web.post(url, json=_message(errand, flags)))
     if not re.fullmatch(r"\d{1,20}", message_id := str(fields_of(response).get("id"))):
         raise Refused(f"{url.host} did not answer as Discord does. Check the webhook's URL.")
     return message_id
@@ -65,7 +66,7 @@ def _checked(response: httpx.Response) -> httpx.Response:
     return checked(response, gone=(401, 404))
 
 
-def _message(errand: Errand) -> dict[str, object]:
+def _message(errand: Errand, flags: int = NO_PREVIEWS) -> dict[str, object]:
     title = own_title(errand.delivery)
     heading = f"**{escaped(title)}**\n" if title else ""
     link = f"\n[Answer](<{errand.answer_url}>)" if errand.answer_url else ""
@@ -74,7 +75,7 @@ def _message(errand: Errand) -> dict[str, object]:
     return {
         "content": heading + escaped(body) + link,
         "allowed_mentions": {"parse": []},
-        "flags": NO_PREVIEWS,
+        "flags": flags,
     }
 
 

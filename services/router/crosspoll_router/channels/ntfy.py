@@ -15,7 +15,7 @@ from crosspoll_events.cards import Delivery
 from crosspoll_router.channels.carrier import Carrier, Errand, Pairing
 from crosspoll_router.channels.options import Address, Options, Token, bearer, host_of, under
 from crosspoll_router.channels.refusals import Busy, Refused, checked, fields_of
-from crosspoll_router.wording import fitted, own_title
+from crosspoll_router.wording import fitted, is_subtle, own_title
 
 # Apple and Google carry 4,000 bytes, of which ntfy needs some. Past that it cuts the text's end.
 MESSAGE_BYTES = 3_400
@@ -121,10 +121,11 @@ async def _publish(
 async def _request(
     options: NtfyOptions, errand: Errand, method: str, path: str, **content: Any
 ) -> httpx.Response:
-    client = errand.service if options.is_the_operators(errand.config) else errand.web
-    response = await client.request(
-        method, options.url(path), headers=bearer(options.token), **content
-    )
+    config, client, url, token = errand.config, errand.web, options.url(path), options.token
+    if options.is_the_operators(config):
+        client, token = errand.service, token or config.ntfy_token or None
+        url = under(SecretStr(config.ntfy_internal_url or config.ntfy_url), path)
+    response = await client.request(method, url, headers=bearer(token), **content)
     if fields_of(response).get("code") == DAILY_QUOTA_SPENT:
         now = clock.now()
         midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
@@ -162,6 +163,8 @@ def _link(errand: Errand) -> str:
 
 
 def _priority(delivery: Delivery) -> int:
+    if is_subtle(delivery):
+        return QUIET
     return URGENT if delivery.urgency == "immediate" else USUAL
 
 

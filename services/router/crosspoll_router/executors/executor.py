@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Generic, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -69,6 +70,7 @@ def executor_names() -> list[str]:
     return plugins.installed(EXECUTOR_ENTRY_POINTS)
 
 
+@cache
 def load_executor(command: str) -> Executor[Any]:
     executor: Executor[Any] = plugins.load(EXECUTOR_ENTRY_POINTS, command, "command")
     return executor

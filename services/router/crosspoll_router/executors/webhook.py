@@ -56,4 +56,4 @@ async def call(arguments: WebhookCall, occasion: Occasion) -> Done:
     return Done(f"The webhook {name} took the call.")
 
 
-WEBHOOK = Executor("Call a signed webhook that you have paired.", WebhookCall, call)
+WEBHOOK = Executor("Calls a signed webhook that you have paired.", WebhookCall, call)

@@ -8,6 +8,7 @@ import quopri
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 from icalendar.parser import rfc_6868_unescape, unescape_backslash
@@ -85,12 +86,17 @@ class Block:
         return sorted(x for name, xs in self.lines.items() if name != "DTSTAMP" for x in xs)
 
 
-def split(content: bytes) -> list[Block]:
-    """The VCALENDARs in a file with LF line ends."""
-    unfolded = _FOLD.sub(b"", content)
-    if unfolded.count(b"\n") > _MAX_LINES:
+def split(*files: bytes) -> list[Block]:
+    """The VCALENDARs in files with LF line ends, which share the limits."""
+    unfolded = [_FOLD.sub(b"", file) for file in files]
+    if sum(file.count(b"\n") for file in unfolded) > _MAX_LINES:
         raise _too_many(f"{_MAX_LINES:,} lines")
-    outline = _Outline()
+    numbers = count(1)
+    return [calendar for file in unfolded for calendar in _calendars_in(file, numbers)]
+
+
+def _calendars_in(unfolded: bytes, numbers: Iterator[int]) -> list[Block]:
+    outline = _Outline(numbers)
     for line in decode(unfolded).split("\n"):
         if match := _NAME.match(line):
             name = match[1].upper()
@@ -106,15 +112,14 @@ def split(content: bytes) -> list[Block]:
 class _Outline:
     """Nests components, forgiving a forgotten BEGIN or END anywhere but at the end of the file."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers: Iterator[int]) -> None:
         self._loose = Block("VCALENDAR")  # Takes the entries that no VCALENDAR wraps.
         self._calendars: list[Block] = []
         self._open = [self._loose]
-        self._blocks = 0
+        self._numbers = numbers
 
     def begin(self, name: str) -> None:
-        self._blocks += 1
-        if self._blocks > _MAX_BLOCKS:
+        if next(self._numbers) > _MAX_BLOCKS:
             raise _too_many(f"{_MAX_BLOCKS:,} components")
         if len(self._open) > _MAX_DEPTH:
             raise Problem("The calendar's components are nested too deeply. Export it again.")

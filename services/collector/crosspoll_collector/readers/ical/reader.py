@@ -25,7 +25,7 @@ _Copies = list[tuple[Block, Calendar]]
 
 
 def read_calendars(files: list[bytes], view: View, max_events: int) -> Reading:
-    return _Reader(view, max_events).read([block for file in files for block in split(file)])
+    return _Reader(view, max_events).read(split(*files))
 
 
 class _Reader:
