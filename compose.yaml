@@ -18,6 +18,7 @@ x-environment: &environment
   CROSSPOLL_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
   CROSSPOLL_SECRET_KEY: ${SECRET_KEY:?}
   CROSSPOLL_PUBLIC_URL: ${PUBLIC_URL:-}
+  CROSSPOLL_CACHE: /tmp/cache  # The usual place, under its home, is read-only.
 
 x-searches: &searches
   TAVILY_API_KEY: ${TAVILY_API_KEY:-}
@@ -56,6 +57,10 @@ services:
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
       OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
+      CROSSPOLL_OLLAMA_URL: ${CROSSPOLL_OLLAMA_URL:-}
+      CROSSPOLL_COMPATIBLE_URL: ${CROSSPOLL_COMPATIBLE_URL:-}
+      CROSSPOLL_COMPATIBLE_KEY: ${CROSSPOLL_COMPATIBLE_KEY:-}
+      CROSSPOLL_MODEL_PRICES: ${CROSSPOLL_MODEL_PRICES:-}
   safety: {<<: *service, command: [serve, safety]}
   router: {<<: *service, command: [serve, router]}
   feedback: {<<: *service, command: [serve, feedback]}
@@ -98,6 +103,14 @@ services:
       CROSSPOLL_NATS_SYS_URL: nats://sys:${NATS_SYS_PASSWORD:?}@nats:4222
       CROSSPOLL_NATS_ISSUER_SEED: ${NATS_ISSUER_SEED:?}
       CROSSPOLL_DEVICE_WEBSOCKET_URL: ws://127.0.0.1:8641
+      CROSSPOLL_OIDC_ISSUER: ${OIDC_ISSUER:-}
+      CROSSPOLL_OIDC_CLIENT_ID: ${OIDC_CLIENT_ID:-}
+      CROSSPOLL_OIDC_CLIENT_SECRET: ${OIDC_CLIENT_SECRET:-}
+      CROSSPOLL_OIDC_NAME: ${OIDC_NAME:-}
+      CROSSPOLL_OIDC_SCOPES: ${OIDC_SCOPES:-}
+      CROSSPOLL_OIDC_USERS: ${OIDC_USERS:-}
+      CROSSPOLL_OIDC_OPERATORS: ${OIDC_OPERATORS:-}
+      CROSSPOLL_OIDC_SESSION_HOURS: ${OIDC_SESSION_HOURS:-}
     # On loopback, because it speaks plain HTTP and /metrics asks for no token.
     ports: ["127.0.0.1:8640:8640"]
 

@@ -123,3 +123,70 @@ groups:
         annotations:
           summary: Every call to {{ $labels.outside }} fails, so answers go without it.
           runbook: docs/runbook.md#crosspolloutsidefailing
+
+      - alert: CrosspollModelFailing
+        expr: >-
+          sum by (provider) (increase(crosspoll_model_attempts_total{outcome=~"bad_key|no_credit|rate_limited|unavailable|timeout|unparsable"}[1h])) >= 5
+          unless sum by (provider) (increase(crosspoll_model_attempts_total{outcome=~"ok"}[1h])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Every call to {{ $labels.provider }} fails, so the twin and answers go without it.
+          runbook: docs/runbook.md#crosspollmodelfailing
+
+      - alert: CrosspollSpendCapNear
+        expr: max(crosspoll_month_spent_micro_usd) > 0.8 * max(crosspoll_month_cap_micro_usd)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Four fifths of this month's cap on models are spent.
+          runbook: docs/runbook.md#crosspollspendcapnear
+
+      - alert: CrosspollLocalModelDown
+        expr: min by (model) (crosspoll_local_model_up) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.model }} cannot be loaded, so texts are matched by their words alone."
+          runbook: docs/runbook.md#crosspolllocalmodeldown
+
+      - alert: CrosspollPackBroken
+        expr: >-
+          min by (pack) (crosspoll_pack_up) == 0
+          or sum by (pack) (increase(crosspoll_pack_calls_total{outcome=~"failed"}[1h])) >= 5
+          unless sum by (pack) (increase(crosspoll_pack_calls_total{outcome=~"ok"}[1h])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.pack }} pack does not work, so answers go without it.
+          runbook: docs/runbook.md#crosspollpackbroken
+
+      - alert: CrosspollWorkFailing
+        expr: >-
+          sum by (service) (increase(crosspoll_jobs_total{outcome=~"failed"}[30m])) >= 5
+          unless sum by (service) (increase(crosspoll_jobs_total{outcome=~"done"}[30m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: All the slow work of {{ $labels.service }} fails.
+          runbook: docs/runbook.md#crosspollworkfailing
+
+      - alert: CrosspollLearningFailing
+        expr: >-
+          sum by (task) (increase(crosspoll_learning_runs_total{outcome=~"failed|timed_out"}[3d])) >= 2
+          unless sum by (task) (increase(crosspoll_learning_runs_total{outcome=~"done"}[3d])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Every run of the learning task {{ $labels.task }} fails.
+          runbook: docs/runbook.md#crosspolllearningfailing
+
+      - alert: CrosspollApiFailing
+        expr: >-
+          sum(rate(crosspoll_api_requests_total{status=~"5xx"}[5m]))
+          > 0.05 * sum(rate(crosspoll_api_requests_total[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over one request in twenty to the API fails.
+          runbook: docs/runbook.md#crosspollapifailing

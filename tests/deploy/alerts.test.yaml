@@ -147,3 +147,87 @@ tests:
       - expr: count by (alertname, outside) (ALERTS{alertstate="firing", alertname!~".*Down"})
         eval_time: 12m
         exp_samples: [{labels: '{alertname="CrosspollOutsideFailing", outside="tavily"}', value: 1}]
+
+  - name: a provider that always fails fires, and not one that is flaky or over budget
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_model_attempts_total{provider="openai", outcome="bad_key"}', values: 0+1x20}
+      - {series: 'crosspoll_model_attempts_total{provider="ollama", outcome="timeout"}', values: 0+1x20}
+      - {series: 'crosspoll_model_attempts_total{provider="ollama", outcome="ok"}', values: 0+1x20}
+      - {series: 'crosspoll_model_attempts_total{provider="anthropic", outcome="over_budget"}', values: 0+1x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname, provider) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="CrosspollModelFailing", provider="openai"}', value: 1}
+
+  - name: spending fires near the cap, however many replicas report it
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_month_cap_micro_usd{instance="a"}', values: 100x20}
+      - {series: 'crosspoll_month_cap_micro_usd{instance="b"}', values: 100x20}
+      - {series: 'crosspoll_month_spent_micro_usd{instance="a"}', values: 70+2x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="CrosspollSpendCapNear"}', value: 1}
+
+  - name: a local model that stays away fires
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_local_model_up{model="a"}', values: 0x20}
+      - {series: 'crosspoll_local_model_up{model="b"}', values: 0x10 1x9}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname, model) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 18m
+        exp_samples:
+          - {labels: '{alertname="CrosspollLocalModelDown", model="a"}', value: 1}
+
+  - name: a pack fires if it is not loaded or always fails
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_pack_up{pack="law"}', values: 0x20}
+      - {series: 'crosspoll_pack_up{pack="general"}', values: 1x20}
+      - {series: 'crosspoll_pack_calls_total{pack="finance", outcome="failed"}', values: 0+1x20}
+      - {series: 'crosspoll_pack_calls_total{pack="general", outcome="failed"}', values: 0+1x20}
+      - {series: 'crosspoll_pack_calls_total{pack="general", outcome="ok"}', values: 0+1x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname, pack) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="CrosspollPackBroken", pack="law"}', value: 1}
+          - {labels: '{alertname="CrosspollPackBroken", pack="finance"}', value: 1}
+
+  - name: slow work and learning fire only where none succeeds
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_jobs_total{service="dpo_exporter", outcome="failed"}', values: 0+1x20}
+      - {series: 'crosspoll_jobs_total{service="analyst", outcome="failed"}', values: 0+1x20}
+      - {series: 'crosspoll_jobs_total{service="analyst", outcome="done"}', values: 0+1x20}
+      - {series: 'crosspoll_learning_runs_total{task="skills", outcome="timed_out"}', values: 0+1x20}
+      - {series: 'crosspoll_learning_runs_total{task="cleanup", outcome="failed"}', values: 0+1x20}
+      - {series: 'crosspoll_learning_runs_total{task="cleanup", outcome="done"}', values: 0+1x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname, service, task) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="CrosspollWorkFailing", service="dpo_exporter"}', value: 1}
+          - {labels: '{alertname="CrosspollLearningFailing", task="skills"}', value: 1}
+
+  - name: the API fires when its own failures last
+    interval: 1m
+    input_series:
+      - {series: 'crosspoll_api_requests_total{status="2xx"}', values: 0+10x20}
+      - {series: 'crosspoll_api_requests_total{status="5xx"}', values: 0+1x20}
+    promql_expr_test:
+      - {expr: *others, eval_time: 4m, exp_samples: []}
+      - expr: count by (alertname) (ALERTS{alertstate="firing", alertname!="CrosspollServiceDown"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="CrosspollApiFailing"}', value: 1}

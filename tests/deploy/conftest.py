@@ -19,7 +19,7 @@ def no_proxy(monkeypatch):
 
 @pytest.fixture(scope="package")
 def rendered():
-    return {overlay: render(K8S / "overlays" / overlay) for overlay in NAMESPACES}
+    return {overlay: render(K8S / "overlays" / overlay) for overlay in (*NAMESPACES, "team")}
 
 
 @pytest.fixture(scope="package")

@@ -40,6 +40,12 @@ def from_kubernetes(objects):
     return [_from_pod(pod, objects) for pod in pods.values()]
 
 
+def from_template(template, objects):
+    """For a workload that no controller has made pods of."""
+    named = template["metadata"] | {"name": role_of(template["metadata"]["labels"])}
+    return _from_pod(template | {"metadata": named}, objects)
+
+
 def compose(*arguments):
     program = conda_program("docker-compose==5.5.1", "docker-compose")
     return run(program, "--file", CHECKOUT / "compose.yaml", *arguments, env={})
@@ -109,6 +115,8 @@ def _environment(pod, container, objects):
                 value = _expand(text, env)
             case {"valueFrom": {"secretKeyRef": {"name": name, "key": key}}}:
                 value = b64decode(of_kind(objects, "Secret")[name]["data"][key]).decode()
+            case {"valueFrom": {"configMapKeyRef": {"name": name, "key": key}}}:
+                value = of_kind(objects, "ConfigMap")[name]["data"][key]
             case {"valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}:
                 value = pod["metadata"]["name"]
             case {"valueFrom": {"fieldRef": {"fieldPath": path}}}:
@@ -127,7 +135,7 @@ def _expand(text, env):
 def _hostnames(pod, objects):
     for name, service in of_kind(objects, "Service").items():
         if selects({"matchLabels": service["spec"]["selector"]}, pod["metadata"]["labels"]):
-            if service["spec"]["clusterIP"] != "None":
+            if service["spec"].get("clusterIP") != "None":
                 yield name
             elif pod["spec"].get("subdomain") == name:
                 yield f"{pod['spec']['hostname']}.{name}"

@@ -1,5 +1,6 @@
 """The manifests as rendered, and as a real API server takes them."""
 
+import copy
 import ipaddress
 import json
 import os
@@ -11,13 +12,21 @@ import yaml
 
 from crosspoll_cli.stack import Devices, NatsPasswords, nats_config
 from crosspoll_common.service import SERVICES
+from crosspoll_events.subjects import PARTITIONS
 from crosspoll_gateway.devices.issuer import Issuer
 from tests.deploy.containers import PROBES, compose, role_of
 from tests.deploy.control_plane import K8S, of_kind, render, selects
 from tests.deploy.processes import CHECKOUT, Failed, run
 
 SERVERS = ("nats", "postgres", "redis")
-EACH_SERVICE_HAS = ("Deployment", "PodDisruptionBudget", "HorizontalPodAutoscaler", "NetworkPolicy")
+WRITTEN_TO = ("CROSSPOLL_CACHE", "HF_HOME")
+EACH_SERVICE_HAS = (
+    "Deployment",
+    "ServiceAccount",
+    "PodDisruptionBudget",
+    "HorizontalPodAutoscaler",
+    "NetworkPolicy",
+)
 
 each_overlay = pytest.mark.parametrize("overlay", ["dev", "production"])
 
@@ -38,19 +47,50 @@ def secret_references(template):
     return [source["secretKeyRef"] for source in sources if "secretKeyRef" in source]
 
 
-@each_overlay
-@pytest.mark.parametrize("service", SERVICES)
-def test_every_service_has_its_manifests(rendered, overlay, service):
-    objects, name = rendered[overlay], name_of(service)
-    assert [kind for kind in EACH_SERVICE_HAS if name not in of_kind(objects, kind)] == []
-    [container] = templates(objects)[service]["spec"]["containers"]
-    assert container.keys() >= set(PROBES)
-    assert (
-        of_kind(objects, "HorizontalPodAutoscaler")[name]["spec"]["scaleTargetRef"]["name"] == name
-    )
-    budget = of_kind(objects, "PodDisruptionBudget")[name]["spec"]["selector"]
-    pods = templates(objects).items()
-    assert [role for role, pod in pods if selects(budget, pod["metadata"]["labels"])] == [service]
+def lacks(objects, service):
+    """What a service should have of its own, and has not."""
+    name, pods = name_of(service), templates(objects)
+    own = {kind: of_kind(objects, kind).get(name) for kind in EACH_SERVICE_HAS}
+    if missing := [kind for kind in own if not own[kind]]:
+        return missing
+    pod, scaler = pods[service]["spec"], own["HorizontalPodAutoscaler"]["spec"]
+    [container] = pod["containers"]
+    volumes = {volume["name"]: volume for volume in pod.get("volumes", [])}
+    mounts = {each["mountPath"]: volumes[each["name"]] for each in container["volumeMounts"]}
+    folders = [each["value"] for each in container["env"] if each["name"] in WRITTEN_TO]
+    spreads = [each["labelSelector"] for each in pod.get("topologySpreadConstraints", [])]
+
+    def is_for_it(selector):
+        chosen = [role for role in pods if selects(selector, pods[role]["metadata"]["labels"])]
+        return chosen == [service]
+
+    has = {
+        "probes": container.keys() >= set(PROBES),
+        "account": pod.get("serviceAccountName") == name,
+        "bounded /tmp": mounts.get("/tmp", {}).get("emptyDir", {}).get("sizeLimit"),
+        "writable cache": folders and all(folder.startswith("/tmp/") for folder in folders),
+        "network policy": is_for_it(own["NetworkPolicy"]["spec"]["podSelector"]),
+        "disruption budget": is_for_it(own["PodDisruptionBudget"]["spec"]["selector"]),
+        "spread over nodes": any(map(is_for_it, spreads)),
+        "scaling": scaler["scaleTargetRef"]["name"] == name
+        and scaler["minReplicas"] < scaler["maxReplicas"] <= PARTITIONS,
+    }
+    return [what for what in has if not has[what]]
+
+
+@pytest.mark.parametrize("overlay", ["dev", "production", "team"])
+def test_every_service_has_its_manifests(rendered, overlay):
+    found = {service: lacks(rendered[overlay], service) for service in SERVICES}
+    assert found == {service: [] for service in SERVICES}
+
+
+def test_what_is_taken_from_a_service_is_missed(rendered):
+    objects = copy.deepcopy(rendered["production"])
+    pod = templates(objects)["safety"]["spec"]
+    del pod["containers"][0]["livenessProbe"], pod["volumes"][0]["emptyDir"]["sizeLimit"]
+    assert lacks(objects, "safety") == ["probes", "bounded /tmp"]
+    objects.remove(of_kind(objects, "PodDisruptionBudget")["crosspoll-router"])
+    assert lacks(objects, "router") == ["PodDisruptionBudget"]
 
 
 @pytest.mark.parametrize("deployment", ["dev", "production", "compose"])
@@ -61,7 +101,7 @@ def test_there_is_a_container_that_serves_each_service(containers, deployment):
     }
 
 
-@each_overlay
+@pytest.mark.parametrize("overlay", ["dev", "production", "team"])
 def test_every_container_is_bounded_and_read_only(rendered, overlay):
     for role, template in templates(rendered[overlay]).items():
         [container] = template["spec"]["containers"]
@@ -195,7 +235,7 @@ def test_the_ingress_leads_to_the_gateway_and_the_websocket_over_tls(rendered, o
     }
 
 
-PORTS = {"nats": (4222, 6222, 8080, 8222), "postgres": (5432,), "redis": (6379,)}
+PORTS = {"nats": (4222, 6222, 8080, 8222), "postgres": (5432,), "redis": (6379,), "ntfy": (2586,)}
 PUBLIC_PORTS = (80, 443, 4222, 5432, 6379)
 OUTSIDERS = {
     "ingress controller": {"namespace": {"crosspoll/ingress": "true"}},

@@ -42,6 +42,8 @@ spec:
             - name: SERVICE
               valueFrom:
                 fieldRef: {fieldPath: "metadata.labels['app.kubernetes.io/component']"}
+            # The usual place, under its home, is read-only.
+            - {name: CROSSPOLL_CACHE, value: /tmp/cache}
             - name: CROSSPOLL_SECRET_KEY
               valueFrom:
                 secretKeyRef: {name: crosspoll, key: SECRET_KEY}
@@ -79,4 +81,5 @@ spec:
             - {name: tmp, mountPath: /tmp}
       volumes:
         - name: tmp
-          emptyDir: {}
+          # Past this the pod is evicted, before it can fill its node's disk.
+          emptyDir: {sizeLimit: 1Gi}
