@@ -7,8 +7,8 @@ import sys
 from functools import partial
 
 from tests.chaos.deployment import deployed, new_folder
-from tests.chaos.faults import FAULTS
-from tests.chaos.run import Run, schedule
+from tests.chaos.names import MOST_USERS
+from tests.chaos.run import EVERY_FAULT, Run, schedule
 from tests.chaos.unguarded import GUARDS
 
 SHOWN = 30
@@ -16,7 +16,7 @@ SHOWN = 30
 
 def main():
     options = _options()
-    faults = {fault.__name__: fault for fault in FAULTS}
+    faults = {fault.__name__: fault for fault in EVERY_FAULT}
     steps = schedule(options.seed, options.rounds)
     if options.only:
         steps = [tuple(faults[name] for name in options.only)] * options.rounds
@@ -44,13 +44,13 @@ def _options():
     parser.add_argument(
         "--only",
         action="append",
-        choices=[fault.__name__ for fault in FAULTS],
-        help="strike with just this fault; give two for both at once",
+        choices=[fault.__name__ for fault in EVERY_FAULT],
+        help="strike with just this fault; give several for all at once",
     )
     parser.add_argument("--without", choices=GUARDS, help="take a guard out, to see the run fail")
     options = parser.parse_args()
-    if not (1 <= options.rounds <= 20 and 1 <= options.users <= 200):
-        parser.error("--rounds goes from 1 to 20, and --users from 1 to 200")
+    if not (1 <= options.rounds <= 20 and 1 <= options.users <= MOST_USERS):
+        parser.error(f"--rounds goes from 1 to 20, and --users from 1 to {MOST_USERS}")
     return options
 
 

@@ -9,7 +9,8 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from tests.chaos.evidence import Input
+from tests.chaos import promises
+from tests.chaos.evidence import Input, repeated
 
 OUTCOMES = {"accept": "accepted", "dismiss": "rejected", "edit": "modified"}
 
@@ -60,15 +61,15 @@ def deliveries_keep_their_order(story):
 
 
 def one_verdict(story):
-    yield from _repeated("made", (prediction.id for prediction in _predictions(story)))
-    yield from _repeated("judged", _verdicts(story))
-    yield from _repeated("closed", (c.card_id for c in _answered(story, "card_closed")))
+    yield from repeated("made", (prediction.id for prediction in _predictions(story)))
+    yield from repeated("judged", _verdicts(story))
+    yield from repeated("closed", (c.card_id for c in _answered(story, "card_closed")))
     recorded = _answered(story, "feedback_recorded")
-    yield from _repeated("recorded as feedback", (each.prediction.id for each in recorded))
+    yield from repeated("recorded as feedback", (each.prediction.id for each in recorded))
 
 
 def one_card(story):
-    yield from _repeated("sent", ((*_version(d), d.channel) for _, d in story.sent))
+    yield from repeated("sent", ((*_version(d), d.channel) for _, d in story.sent))
     requests = story.all("delivery_requested")
     for version in {_version(d) for _, d in story.sent} - {_version(r.delivery) for r in requests}:
         yield f"{version} was sent, but never requested"
@@ -83,8 +84,8 @@ def one_card(story):
 
 def limits_hold(story):
     """By the delivery stream's own clock. Nobody changes their limits once cards are flowing."""
-    awaited = {each.case_id for each in story.all("brief_requested")}  # No limit holds those back.
-    if not (times := [at for at, r in _interruptions(story) if r.delivery.case_id not in awaited]):
+    awaited = _awaited(story)  # No limit holds those back.
+    if not (times := [at for at, r in _interruptions(story) if r.delivery.card_id not in awaited]):
         return
     safety = story.all("settings_changed")[-1].settings.safety
     for rail, most, seconds in (
@@ -154,8 +155,9 @@ NEVER = (
     one_card,
     limits_hold,
     no_undeserved_refusal,
+    *promises.NEVER,
 )
-IN_THE_END = (inputs_take_effect, work_is_finished, the_device_is_current)
+IN_THE_END = (inputs_take_effect, work_is_finished, the_device_is_current, *promises.IN_THE_END)
 
 
 def check(stories, rules=NEVER + IN_THE_END):
@@ -203,6 +205,14 @@ def _answered(story, event_type):
     return [each for each in story.all(event_type) if each.outcome != "expired"]
 
 
+def _awaited(story):
+    """The cards that bring a brief that was asked for, or the result of an action."""
+    keys = {f"brief:{each.case_id}" for each in story.all("brief_requested")}
+    keys |= {f"result:{each.card_id}" for each in story.all("action_requested")}
+    approved = story.all("card_approved")
+    return {a.card_id for a in approved if all(p.occurrence_key in keys for p in a.predictions)}
+
+
 def _interruptions(story):
     """When each card was first on the stream, and the request for it."""
     waiting = {_version(r.delivery): r for r in story.all("delivery_requested")}
@@ -213,7 +223,3 @@ def _interruptions(story):
 
 def _version(delivery):
     return delivery.card_id, delivery.revision
-
-
-def _repeated(what, things):
-    return (f"{thing} was {what} {n} times" for thing, n in Counter(things).items() if n > 1)

@@ -3,11 +3,13 @@
 import asyncio
 import secrets
 import time
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 import nats
 import nats.errors
+import nats.js.errors
 
 from crosspoll_cli.stack import Cluster, NatsPasswords, nats_config, nats_server, ports
 from tests.chaos.processes import Process
@@ -81,14 +83,18 @@ class NatsCluster:
     def read(self, stream, *, after=0, last=None):
         """The stream as its leader has it: all after a sequence, or only the last few."""
 
+        async def get(jetstream, sequence):
+            with suppress(nats.js.errors.NotFoundError):  # A discarded document's are erased.
+                return await jetstream.get_msg(stream, sequence)
+
         async def ask(jetstream):
             end = (await jetstream.stream_info(stream)).state.last_seq
             wanted = range(max(end - last, 0) + 1 if last else after + 1, end + 1)
             found = []
             for start in range(0, len(wanted), READS_AT_ONCE):
                 some = wanted[start : start + READS_AT_ONCE]
-                found += await asyncio.gather(*(jetstream.get_msg(stream, seq) for seq in some))
-            return [Message(m.seq, m.subject, m.time, m.data) for m in found]
+                found += await asyncio.gather(*(get(jetstream, sequence) for sequence in some))
+            return [Message(m.seq, m.subject, m.time, m.data) for m in found if m]
 
         return self._patiently(ask)
 

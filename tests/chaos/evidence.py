@@ -1,18 +1,25 @@
 """All that a run leaves behind for the checker."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from typing import NamedTuple
 
 from crosspoll_events.cards import Delivery
 from crosspoll_events.envelope import Envelope, UnreadableEvent, decode
 
+INVENTED = "Zorblatt"
+"""A name that only a model's nonsense holds."""
+
+tick = count(1).__next__
+"""Puts what the run's threads see in one order, without a clock."""
+
 
 class Input(NamedTuple):
     kind: str
-    """proposal, meeting, setting, or one of the answers."""
+    """proposal, meeting, setting, one of the answers, or the kind of an errand."""
     about: str
 
     @classmethod
@@ -28,6 +35,39 @@ class Sent(NamedTuple):
 
 
 @dataclass
+class Call:
+    """A request, as the outside server saw it."""
+
+    user: str
+    server: str
+    """model, feed (a calendar), news or channel."""
+    began: int
+    ended: int | None = None
+    hung: bool = False
+    micro_usd: int = 0
+    """What a model's provider would bill."""
+    kind: str = ""
+    card_id: str = ""
+    """These two are a webhook's."""
+
+    @property
+    def is_action(self):
+        return self.kind == "action.called"
+
+    def outlasts(self, visit):
+        is_over = self.ended is not None and self.ended < visit.ended
+        return self.hung and self.began < visit.began and not is_over
+
+
+class Visit(NamedTuple):
+    """From a neighbour's first request to the arrival of their brief, while a server hung."""
+
+    server: str
+    began: int
+    ended: int
+
+
+@dataclass
 class Story:
     """One user's part of the run."""
 
@@ -38,12 +78,20 @@ class Story:
     received: list[Delivery] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """Refusals that the person did nothing to deserve, and that no client would retry."""
+    requests: list[Input] = field(default_factory=list)
+    """The errands that were acknowledged."""
+    calls: list[Call] = field(default_factory=list)
+    visits: list[Visit] = field(default_factory=list)
 
     def events(self, *types):
         return [event for event in self.log if event.type in types]
 
     def all(self, *types):
         return [event.data for event in self.events(*types)]
+
+
+def repeated(what, things):
+    return (f"{thing} was {what} {n} times" for thing, n in Counter(things).items() if n > 1)
 
 
 def events_by_user(messages):

@@ -3,8 +3,10 @@
 import time
 from contextlib import contextmanager
 
+from crosspoll_common.service import SERVICES
 from crosspoll_events.subjects import event_subject
 from tests.chaos.deployment import LEASE_SECONDS, Broken
+from tests.chaos.names import UNLUCKY
 
 # Each is read by one service alone, which must park it.
 SPOILABLE = {
@@ -25,6 +27,17 @@ def kill_service(run):
     replica.kill()
     yield replica.name
     replica.start()
+
+
+@contextmanager
+def kill_every_service(run):
+    """The replica of each that has the unlucky user, and so whatever calls of theirs hang."""
+    replicas = dict.fromkeys(run.deployment.owner_of(service, UNLUCKY) for service in SERVICES)
+    for replica in replicas:
+        replica.kill()
+    yield f"{len(replicas)} processes"
+    for replica in replicas:
+        replica.start()
 
 
 @contextmanager
@@ -123,13 +136,13 @@ def duplicate_events(run):
 def _drain(deployment, replica):
     if status := replica.terminate():
         raise Broken(f"{replica.name} exited with {status} on SIGTERM")
-    if any(deployment.owners(service)[replica.name] for service in replica.services):
+    if any(each[replica.name] for each in deployment.owners(replica.services)):
         raise Broken(f"{replica.name} left its partitions to run out")
 
 
 def _until_taken_over(deployment, replica):
     def taken_over():
-        owners = [deployment.owners(service) for service in replica.services]
+        owners = deployment.owners(replica.services)
         return all(each and not (each[replica.name] or each[None]) for each in owners)
 
     deployment.until(f"the partitions of {replica.name} are taken over", taken_over)

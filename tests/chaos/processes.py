@@ -6,15 +6,17 @@ import subprocess
 import sys
 
 from crosspoll_cli.stack.command import LAUNCHER
+from tests.support import forks
 
 EXIT_PATIENCE_SECONDS = 120
 
 
 class Process:
-    def __init__(self, name, arguments, folder, variables=None):
+    def __init__(self, name, arguments, folder, variables=None, *, forked=False):
+        """A `crosspoll` that is `forked` skips its imports, which are most of what it costs."""
         self.name, self.log = name, folder / f"{name}.log"
         self._arguments, self._variables = arguments, variables or {}
-        self._child = None
+        self._child, self._forked = None, forked
 
     @property
     def has_crashed(self):
@@ -22,8 +24,12 @@ class Process:
         return self._child is not None and self._child.poll() is not None
 
     def start(self):
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("CROSSPOLL_")}
+        inherited = {k: v for k, v in os.environ.items() if not _is_configuration(k)}
         with self.log.open("ab") as output:
+            if self._forked:
+                env = inherited | self._variables
+                self._child = forks.start(self._arguments, env, stdout=output, stderr=output)
+                return
             # Should the run itself be killed, the launcher has the kernel interrupt the child,
             # and a frozen child is woken for that because its process group is orphaned.
             self._child = subprocess.Popen(
@@ -54,3 +60,7 @@ class Process:
         status = self._child.wait(EXIT_PATIENCE_SECONDS)
         self._child = None
         return status
+
+
+def _is_configuration(name):
+    return name.startswith("CROSSPOLL_") or name.endswith("_API_KEY")

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 from crosspoll_events.accounts import SettingsChanged
+from crosspoll_events.actions import ActionRequested
 from crosspoll_events.cards import (
     CardAnswered,
     CardClosed,
@@ -201,6 +202,16 @@ def test_a_card_may_come_again_only_if_it_was_put_off(story):
 def test_no_limit_may_be_exceeded(story, limit):
     story.log[0] = given(SettingsChanged(settings=Settings(safety=SafetySettings(**limit))))
     assert broken(story) == {"limits_hold"}
+
+
+def test_the_result_of_an_action_counts_against_no_limit(story):
+    story.log[0] = given(SettingsChanged(settings=Settings(safety=SafetySettings(max_per_day=2))))
+    result = prediction("c").model_copy(update={"occurrence_key": "result:a"})
+    story.log.append(given(approval("c").data.model_copy(update={"predictions": [result]})))
+    deliver(story, "c", 1)
+    assert "limits_hold" in broken(story)
+    story.log.append(given(ActionRequested(card_id="a", title="", command="", run_by=LATER)))
+    assert "limits_hold" not in broken(story)
 
 
 def test_a_refusal_that_no_client_would_retry_is_a_failure(story):

@@ -7,6 +7,19 @@ import pytest
 from tests.chaos import faults
 from tests.chaos.deployment import IN_THREE, TOGETHER, deployed, new_folder
 from tests.chaos.run import Run, schedule
+from tests.chaos.troubles import TROUBLES
+
+# Every fault but the kill of all services, doubled up where one does not hide the other.
+SHORT_FORM = (
+    (faults.kill_service, faults.flush_redis),
+    TROUBLES,
+    (faults.drop_database,),
+    (faults.freeze_service, faults.restart_postgres),
+    (faults.add_replica,),
+    (faults.kill_nats_leader,),
+    (faults.duplicate_events, faults.bad_events),
+    (faults.drain_service,),
+)
 
 
 @pytest.fixture
@@ -19,8 +32,8 @@ def folder(tmp_path):
 
 
 def test_every_promise_holds_through_every_fault(folder):
-    with deployed(folder, IN_THREE) as deployment:
-        outcome = Run(deployment, seed=1, users=10).through(schedule(1, rounds=1, pairs=0))
+    with deployed(folder, IN_THREE, forked=True) as deployment:
+        outcome = Run(deployment, seed=1, users=10).through(SHORT_FORM)
     assert outcome.violations == []
     assert all(outcome.counts.values()), "the load must reach every path that is checked"
 
@@ -34,7 +47,7 @@ def test_every_promise_holds_through_every_fault(folder):
 )
 def test_a_run_fails_without_its_guard(folder, guard, fault, rule):
     with deployed(folder, TOGETHER, replicas=1, without=guard) as deployment:
-        outcome = Run(deployment, seed=1, users=2).through([(fault,)] * 3)
+        outcome = Run(deployment, seed=1, users=2, with_errands=False).through([(fault,)] * 3)
     assert rule in {violation.rule for violation in outcome.violations}
 
 

@@ -1,7 +1,8 @@
 """`crosspoll`, with one guard taken out: python -m tests.chaos.unguarded GUARD serve NAME..."""
 
+import asyncio
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from unittest.mock import patch
 
 from crosspoll_cli.main import main
@@ -9,6 +10,8 @@ from crosspoll_common.checkpoints import write_checkpoints
 from crosspoll_common.counters import RedisCounters
 from crosspoll_common.leases import Lease, LeaseLost
 from crosspoll_common.users import Seen
+from crosspoll_common.workers import Workers
+from crosspoll_router.running import ActionRunner
 
 
 def _without_duplicate_detection():
@@ -47,10 +50,30 @@ def _without_fence():
     patch.object(Lease, "check", lambda lease: None).start()
 
 
+def _without_action_start():
+    async def always(*_):
+        return True
+
+    patch.object(ActionRunner, "_is_first", always).start()
+
+
+def _without_separate_jobs():
+    """Each service does one job at a time, whoever's it is."""
+    work, turns = Workers._work, defaultdict(asyncio.Lock)
+
+    async def work_in_turn(workers, *arguments):
+        async with turns[workers]:
+            return await work(workers, *arguments)
+
+    patch.object(Workers, "_work", work_in_turn).start()
+
+
 GUARDS = {
     "duplicate-detection": _without_duplicate_detection,
     "counter-reload": _without_counter_reload,
     "fence": _without_fence,
+    "action-start": _without_action_start,
+    "separate-jobs": _without_separate_jobs,
 }
 
 if __name__ == "__main__":

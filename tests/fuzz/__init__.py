@@ -1,0 +1,1 @@
+"""Every parser of our own, fed with damaged input. `make fuzz` runs it."""
