@@ -3,6 +3,7 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
+VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 # The tests spend much of their time waiting on servers, so two cores can feed four.
 WORKERS ?= 4
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock --editable
@@ -13,7 +14,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '$(SELDOM_USED)' .venv/lib li
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo install install-dev install-train test test-live lint chaos proto bench eval lock clean
+.PHONY: run demo install install-dev install-train test test-live lint chaos fuzz limits proto release bench eval lock clean
 
 run: install  ## Run everything on this machine. ARGS="--port 9000" passes options.
 	@exec $(BIN)/crosspoll up $(ARGS)
@@ -43,8 +44,17 @@ lint: .venv/.installed-dev  ## Style, types, import rules and the wire contract.
 chaos: .venv/.installed-dev  ## Faults under load, then the checker. ARGS="--seed 7" varies them.
 	$(BIN)/python -m tests.chaos $(ARGS)
 
+fuzz: .venv/.installed-dev .venv/.installed-fuzz  ## Damaged input for our parsers. ARGS="--seed 7" varies it.
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+limits: .venv/.installed-dev  ## Each stated limit, under caps on memory and time. ARGS="csv" picks some.
+	$(BIN)/python -m tests.limits $(ARGS)
+
 proto: .venv/.installed-dev  ## Write proto/ from the event models.
 	$(BIN)/python -m tools.proto write
+
+release: .venv/.installed-dev  ## Record a log and take the snapshots that later releases are held to.
+	$(BIN)/python -m tests.compat $(VERSION)-$$(git rev-parse --short HEAD) $(ARGS)
 
 bench: .venv/.installed-bench  ## Timings, each beside its peer or floor.
 	$(BIN)/python -m tests.bench $(ARGS)
@@ -73,7 +83,7 @@ clean:
 	@touch $@
 
 .venv/.installed: pyproject.toml requirements.lock .venv/.created
-	@echo "Installing crosspoll in .venv"
+	@echo "Installing crosspoll in .venv. The first time, this takes a few minutes."
 	@$(PIP_INSTALL) .
 	@$(COMPILE)
 	@touch $@
