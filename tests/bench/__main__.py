@@ -3,14 +3,23 @@
 import argparse
 import gc
 import sys
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crosspoll_cli.stack import LocalStack
-from tests.bench import questions, rebuild, search
-
-# Each takes the stack and the options, prints its figures and returns its targets.
-BENCHMARKS = {"rebuild": rebuild.run, "questions": questions.run, "search": search.run}
+# Each module's `run` takes an empty folder and the options, prints figures and returns targets.
+BENCHMARKS = (
+    "rebuild",
+    "verdicts",
+    "burst",
+    "latency",
+    "population",
+    "history",
+    "calls",
+    "rest",
+    "questions",
+    "search",
+)
 
 
 def main():
@@ -23,12 +32,15 @@ def main():
         parser.error("--scale and --repeats must be above zero")
 
     gc.set_threshold(500_000, 20, 20)  # As the host does, and so for the rivals too.
+    sys.stdout.reconfigure(line_buffering=True)
     targets = []
     for name in options.only or BENCHMARKS:
-        print(f"\n== {name}", flush=True)
-        with TemporaryDirectory() as folder, LocalStack(Path(folder)) as stack:
-            targets += BENCHMARKS[name](stack, options)
-    print("", *targets, sep="\n")
+        print(f"\n== {name}")
+        with TemporaryDirectory() as folder:
+            reached = import_module(f"tests.bench.{name}").run(Path(folder), options)
+        print(*reached, sep="\n")
+        targets += reached
+    print("\n== all", *targets, sep="\n")
     return 0 if all(target.met for target in targets) else 1
 
 

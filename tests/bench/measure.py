@@ -1,9 +1,10 @@
 """Times rivals in turn, and holds the product to its targets."""
 
+import math
 import statistics
 import time
 from collections import defaultdict
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -72,21 +73,44 @@ class Target(NamedTuple):
     def __str__(self):
         verdict = "PASS" if self.met else "MISS"
         rounds = ", ".join(f"{ratio:.2f}" for ratio in self.ratios)
-        return f"{verdict}  {self.name}: {self.ratio:.3f}x ({rounds}); target {self.at_least:g}x"
+        wanted = f"target {self.at_least:g}x or more"
+        return f"{verdict}  {self.name}: {self.ratio:.3f}x ({rounds}); {wanted}"
 
 
-class Deadline(NamedTuple):
-    """Every run must be inside it."""
+class Ceiling(NamedTuple):
+    """Every reading must be under it."""
 
     name: str
-    seconds: list[float]
+    readings: list[float]
     at_most: float
+    unit: str
 
     @property
     def met(self):
-        return max(self.seconds) <= self.at_most
+        return max(self.readings) <= self.at_most
 
     def __str__(self):
-        verdict = "PASS" if self.met else "MISS"
-        times = f"{statistics.median(self.seconds):.1f} s, at worst {max(self.seconds):.1f} s"
-        return f"{verdict}  {self.name}: {times}; target {self.at_most:g} s"
+        verdict, unit = "PASS" if self.met else "MISS", self.unit
+        worst = f", at worst {max(self.readings):.4g}{unit}" if self.readings[1:] else ""
+        usual = f"{statistics.median(self.readings):.4g}{unit}"
+        return f"{verdict}  {self.name}: {usual}{worst}; target {self.at_most:g}{unit} or less"
+
+
+def percentile(readings, share):
+    """By nearest rank, so that it is a time which somebody really waited."""
+    return sorted(readings)[math.ceil(share * len(readings)) - 1]
+
+
+def megabytes(process):
+    """With its children's. A page that several share is counted once."""
+    family = (process, *process.children(recursive=True))
+    return sum(each.memory_full_info().pss for each in family) / 1e6
+
+
+def cpu_seconds(process):
+    """With its children's, living or dead."""
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(each.cpu_times()[:4])
+    return total

@@ -4,13 +4,12 @@ import json
 import random
 import statistics
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import contextmanager
 
-from tests.bench.measure import Deadline
+from tests.bench.hosting import up
+from tests.bench.measure import Ceiling
 from tests.support.models import FakeModels, prompt_of
 from tests.support.searches import FakeInternet
-from tests.support.stack import Stack
 
 MODEL_SECONDS, SEARCH_SECONDS = 2, 0.5
 TOWNS = ["Arlow", "Brenna", "Corvin", "Dunmere", "Elsby", "Farrow", "Glenby", "Harwick"]
@@ -23,41 +22,45 @@ QUESTIONS = {
         "repairs cost, who paid for them, and when the bridge was opened to traffic again.",
     ),
 }
+SETTINGS = {"research.model": "claude-haiku", "research.outside": "tavily,jina"}
 
 
-def run(_, options):
-    with (
-        TemporaryDirectory() as folder,
-        FakeModels(_slow_model) as models,
-        FakeInternet() as internet,
-        Stack(Path(folder) / "data", **models.env, **internet.environment) as stack,
-        stack.client() as client,
-    ):
+def run(folder, options):
+    with surroundings() as variables, up(folder, **variables) as stack, stack.client() as client:
+        client.change_settings(SETTINGS)
+        started = time.perf_counter()
+        ask(client, "complex", TOWNS[-1])
+        print(f"The first question, which loads the models: {time.perf_counter() - started:.1f} s")
+        return [_time(client, size, options.repeats) for size in QUESTIONS]
+
+
+@contextmanager
+def surroundings():
+    """The stand-ins, and the variables that point to them."""
+    with FakeModels(_slow_model) as models, FakeInternet() as internet:
         for number, town in enumerate(TOWNS * 3):
             url = f"https://paper{number}.example/bridge"  # Read through the stand-in for Jina.
             internet.publish(f"{town} bridge, report {number}", _report(town, number), url=url)
         for service in internet.services:
             service.delay = SEARCH_SECONDS
-        client.change_settings(
-            {"research.model": "claude-haiku", "research.outside": "tavily,jina"}
-        )
-        started = time.perf_counter()
-        client.ask(QUESTIONS["complex"][1].format(town=TOWNS[-1]))
-        print(f"The first question, which loads the models: {time.perf_counter() - started:.1f} s")
-        return [_time(client, size, options.repeats) for size in QUESTIONS]
+        yield models.env | internet.environment
+
+
+def ask(client, size, town):
+    return client.ask(QUESTIONS[size][1].format(town=town))
 
 
 def _time(client, size, repeats):
-    (limit, wording), seconds, steps = QUESTIONS[size], [], {}
+    (limit, _), seconds, steps = QUESTIONS[size], [], {}
     for town in TOWNS[: min(repeats, len(TOWNS) - 1)]:  # A new one each time, so nothing is cached.
         started = time.perf_counter()
-        case = client.ask(wording.format(town=town))
+        case = ask(client, size, town)
         seconds.append(time.perf_counter() - started)
         assert (case.route.complexity, case.answer.method) == (size, "model"), case.answer
         for step in case.steps:
             steps.setdefault(step.step, []).append(step.milliseconds)
     print(size, ", ".join(f"{step} {statistics.median(ms):.0f} ms" for step, ms in steps.items()))
-    return Deadline(f"a {size} question", seconds, limit)
+    return Ceiling(f"a {size} question", seconds, limit, " s")
 
 
 def _report(town, seed):
@@ -77,7 +80,10 @@ def _report(town, seed):
 
 def _slow_model(request):
     time.sleep(MODEL_SECONDS)
-    prompt, data = prompt_of(request), json.loads(request.json["messages"][-1]["content"])
+    prompt = prompt_of(request)
+    if "predictions" in request.json["output_config"]["format"]["schema"]["properties"]:
+        return json.dumps({"predictions": []})
+    data = json.loads(request.json["messages"][-1]["content"])
     if "`queries`" in prompt:
         [town] = (town for town in TOWNS if town in data["question"])
         return json.dumps({"queries": [f"{town} bridge {w}" for w in ("cost", "paid", "reopened")]})

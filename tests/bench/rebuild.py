@@ -2,10 +2,12 @@
 
 import asyncio
 import gc
+import time
 from collections import Counter
 
 import psutil
 
+from crosspoll_cli.stack import LocalStack
 from crosspoll_common import operations
 from crosspoll_common.database import migrate
 from crosspoll_common.parking import inputs_of, outputs_of
@@ -21,11 +23,17 @@ from tests.support.servers import config_for
 
 EVENTS = 200_000
 FASTSTREAM_SHARE = 0.05
+EXPIRED = 2_000
 TYPES = inputs_of(RULES) | outputs_of(RULES)
 FILTERS = [event_filter(type_name=name) for name in sorted(TYPES)]
 
 
-def run(stack, options):
+def run(folder, options):
+    with LocalStack(folder) as stack:
+        return _run(stack, options)
+
+
+def _run(stack, options):
     members = crowd.gather(EVENTS * options.scale, TYPES)
     events = sum(record.type in TYPES for member in members for record in member.life.log)
     end = load(stack, crowd.shared_log(members))
@@ -76,6 +84,15 @@ async def _race(addresses, watch, members, events, repeats):
                 await db.execute("CHECKPOINT")  # Nobody pays for writing out another's rows.
                 await _warm(log)
                 await rival()
+        await _expire_the_oldest(log)
+
+
+async def _expire_the_oldest(log):
+    """It has no target, but bounds how many users retention can keep up with."""
+    count, began = min(EXPIRED, await log.last_sequence()), time.perf_counter()
+    for sequence in range(1, count + 1):
+        assert await log.erase(sequence)
+    print(f"Retention would erase {count / (time.perf_counter() - began):,.0f} events a second")
 
 
 async def _warm(log):

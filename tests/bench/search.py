@@ -14,6 +14,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from crosspoll_cli.stack import LocalStack
 from crosspoll_common import clock
 from crosspoll_common.batch import Batch
 from crosspoll_common.database import create_database, create_pool, migrate
@@ -112,8 +113,9 @@ class Filler:
         )
 
 
-def run(stack, options):
-    return asyncio.run(_run(config_for(stack.addresses), USUAL_MB * options.scale * MEGABYTE))
+def run(folder, options):
+    with LocalStack(folder) as stack:
+        return asyncio.run(_run(config_for(stack.addresses), USUAL_MB * options.scale * MEGABYTE))
 
 
 async def _run(config, usual):

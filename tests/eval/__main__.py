@@ -5,9 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from tests.eval import answers, calls, finance, forecasts, learning, promotion, routines, verifier
+from tests.eval import answers, finance, forecasts, learning, promotion, routines, verifier
 
-SIMULATED = {"calls": calls.run, "learning": learning.run, "promotion": promotion.run}
+SIMULATED = {"learning": learning.run, "promotion": promotion.run}
 ON_DATA = {
     "routines": routines.run,
     "answers": answers.run,
