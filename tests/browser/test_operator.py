@@ -43,8 +43,13 @@ def test_an_operator_traces_and_skips_a_parked_event_and_reads_nobodys_text(stac
         assert SECRET not in client.chain(card_id).model_dump_json() + page.content()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
-        page.context.clear_cookies()
-        page.goto(sign_in_link(theirs))
-        visitor.go_to("More")
-        expect(main.get_by_role("link", name="Spend")).to_be_visible()
-        expect(page.get_by_role("link", name="Operator", include_hidden=True)).to_have_count(0)
+
+def test_someone_who_is_no_operator_is_not_offered_the_page(stack, client, new_visitor):
+    visitor = new_visitor()
+    with stack.client(client.add_user("member").token) as theirs:
+        visitor.page.goto(sign_in_link(theirs))
+    page = visitor.page
+    page.set_viewport_size({"width": 320, "height": 640})
+    visitor.go_to("More")
+    expect(page.get_by_role("main").get_by_role("link", name="Spend")).to_be_visible()
+    expect(page.get_by_role("link", name="Operator", include_hidden=True)).to_have_count(0)
