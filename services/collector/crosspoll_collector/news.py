@@ -8,6 +8,8 @@ from crosspoll_events.agenda import CalendarEvent
 from crosspoll_events.frames import ChangeKind, MeetingChange
 
 HORIZON = timedelta(hours=24)
+MOST_NEWS = 50
+"""Every frame carries them all, and by default a day has no more cards than this."""
 
 
 def find_news(
@@ -81,3 +83,10 @@ def still_true(
     return {
         key: change for key, change in news.items() if change.useful_until > now and holds(change)
     }
+
+
+def freshest(news: Mapping[str, MeetingChange]) -> dict[str, MeetingChange]:
+    """As many as are kept. Among changes noticed together, the soonest meetings stay."""
+    by_start = sorted(news, key=lambda key: news[key].meeting.start)
+    kept = set(sorted(by_start, key=lambda key: news[key].noticed_at, reverse=True)[:MOST_NEWS])
+    return {key: change for key, change in news.items() if key in kept}

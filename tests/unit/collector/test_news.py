@@ -1,8 +1,10 @@
+from datetime import timedelta
+
 import pytest
 from hypothesis import given
 
 from crosspoll_collector.merging import keep_ids, merge
-from crosspoll_collector.news import HORIZON, find_news, still_true
+from crosspoll_collector.news import HORIZON, MOST_NEWS, find_news, still_true
 from crosspoll_events.accounts import SettingsChanged
 from crosspoll_events.settings import Settings
 from crosspoll_events.sources import CollectorWoke, SourceRemoved
@@ -39,6 +41,17 @@ def test_a_change_in_the_next_day_reaches_the_frame(before, after, kind):
     [change] = frame_of(sync(collector(*before), *after)).calendar.changes
 
     assert (change.kind, change.meeting.summary) == (kind, "Review")
+
+
+def test_of_too_many_changes_the_latest_stay_and_then_those_of_the_soonest_meetings():
+    flood = [event(f"Call {n}", TEN + timedelta(minutes=n)) for n in range(MOST_NEWS + 5)]
+    scenario = collector()
+    sync(scenario, *reversed(flood))
+
+    frame = frame_of(sync(scenario, *flood, event("Dinner", at("19:00"))))
+
+    kept = {change.meeting.summary for change in frame.calendar.changes}
+    assert kept == {"Dinner", *(call.summary for call in flood[: MOST_NEWS - 1])}
 
 
 NO_NEWS = {
