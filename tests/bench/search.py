@@ -95,7 +95,8 @@ class Filler:
             self.counted += indexed.footprint
             self.documents += 1
             if self.documents % 100 == 0 or self.counted >= size:
-                await Store(RULES, "knowledge").write(self._pool, self._batch)
+                for statement in Store(RULES, "knowledge").statements(self._batch):
+                    await self._pool.execute(*statement)
                 self._batch = Batch(RULES)
 
     async def _tell(self, data, after=None):

@@ -41,9 +41,12 @@ def _without_fence():
             failures[lease] += 1
             return failures[lease] < 4
 
-    async def advance_whoever_owns_it(lease, connection, log, last):
+    async def advance_whoever_owns_it(lease, connection, log, last, writes=()):
         reached = dict.fromkeys(lease.checkpoints, last.sequence)
-        await write_checkpoints(connection, lease._schema, log, reached)
+        async with connection.transaction():
+            await write_checkpoints(connection, lease._schema, log, reached)
+            for write in writes:
+                await connection.execute(*write)
 
     patch.object(Lease, "renew", renew_or_not).start()
     patch.object(Lease, "advance", advance_whoever_owns_it).start()

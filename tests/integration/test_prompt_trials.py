@@ -54,7 +54,8 @@ class Lab:
         self.log += [each.data for each in batch.applied]
         batch.outbox.clear()
         async with self.resources.postgres.acquire() as connection, connection.transaction():
-            await Store(RULES, "analyst").write(connection, batch)
+            for statement in Store(RULES, "analyst").statements(batch):
+                await connection.execute(*statement)
 
     async def use(self, *chain, **safety):
         changed = SettingsChanged(settings=Settings(research={"model": chain}, safety=safety))

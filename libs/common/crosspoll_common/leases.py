@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from datetime import timedelta
 from uuid import uuid4
 
+import asyncpg
+
 from crosspoll_common import clock
 from crosspoll_common.checkpoints import Checkpoint, checksum_of
 from crosspoll_common.database import Connection, Pool
 from crosspoll_common.exports import time_of
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Record
+from crosspoll_common.statements import Statement, as_one
 from crosspoll_events.subjects import PARTITIONS, event_filter
 
 
@@ -85,16 +88,26 @@ class Lease:
         """Make the transaction fail unless the lease is still ours."""
         await self._update(connection, "owner = owner")
 
-    async def advance(self, connection: Connection, log: EventLog, last: Record) -> None:
-        """Fence the transaction, and move every partition's checkpoint up to `last`."""
-        await self._update(
-            connection,
-            """
-            checksum = CASE WHEN checkpoint < $2 THEN $3 ELSE checksum END,
-            checkpoint = greatest(checkpoint, $2), log_identity = $4
+    async def advance(
+        self, connection: Connection, log: EventLog, last: Record, writes: Iterable[Statement] = ()
+    ) -> None:
+        """Move every checkpoint up to `last`, in one statement with `writes`, or do none of it."""
+        # A partition that is no longer ours is given a null checkpoint, which Postgres refuses.
+        advancing = (
+            f"""
+            UPDATE {self._schema}.partitions
+            SET checkpoint = CASE WHEN tenure = $2 THEN greatest(checkpoint, $3) END,
+                checksum = CASE WHEN checkpoint < $3 THEN $4 ELSE checksum END, log_identity = $5
+            WHERE number = ANY($1)
             """,
-            *(last.sequence, checksum_of(last), log.identity),
+            *(list(self.checkpoints), self._tenure, last.sequence, checksum_of(last), log.identity),
         )
+        try:
+            await connection.execute(*as_one([advancing, *writes]))
+        except asyncpg.NotNullViolationError as refusal:
+            if refusal.as_dict().get("table_name") == "partitions":
+                raise LeaseLost from None
+            raise
 
     async def check_against(self, log: EventLog) -> None:
         """Refuse to go on from a checkpoint that was reached in some other log."""

@@ -200,12 +200,18 @@ class Loop(Generic[S]):
                 self.sender.workers.set(user, ())
 
     async def _commit(self, batch: Batch[S], last: Record) -> None:
+        lease, store = self._lease, self._store
+        writes = [store.clearing_outbox(lease.checkpoints)] if self._outbox_is_stale else []
+        writes += store.statements(batch)
         try:
-            async with self._pool.acquire() as connection, connection.transaction():
-                await self._lease.advance(connection, self._log, last)
-                if self._outbox_is_stale:
-                    await self._store.clear_outbox(connection, self._lease.checkpoints)
-                await self._store.write(connection, batch)
+            async with self._pool.acquire() as connection:
+                if batch.changes.removes_rows:  # One may be put back, so the order matters.
+                    async with connection.transaction():
+                        await lease.advance(connection, self._log, last)
+                        for write in writes:
+                            await connection.execute(*write)
+                else:
+                    await lease.advance(connection, self._log, last, writes)
         except _ROW_REFUSED as error:
             raise BadEvent(last.sequence, error) from error
         self._outbox_is_stale = bool(batch.outbox)

@@ -49,6 +49,10 @@ class Changes:
         self.erased: list[str] = []
         """The users whose stored rows go, before any of the other changes is made."""
 
+    @property
+    def removes_rows(self) -> bool:
+        return bool(self.deletions or self.expiries or self.erased)
+
     def add(self, changes: Iterable[Change], user: str, time: datetime) -> None:
         for table, row_id, values, whole in changes:
             key = (user, row_id)

@@ -13,7 +13,8 @@ from crosspoll_common.log import EventLog
 from crosspoll_common.parking import goes_straight_through, inputs_of, let_through, outputs_of
 from crosspoll_common.records import Record
 from crosspoll_common.rules import Rules, S
-from crosspoll_common.store import Statement, Store
+from crosspoll_common.statements import Statement
+from crosspoll_common.store import Store
 from crosspoll_events.subjects import event_filter
 
 # A commit writes every user that it touched, so commits are as rare as memory allows.

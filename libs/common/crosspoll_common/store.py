@@ -12,6 +12,7 @@ from crosspoll_common.database import Connection, Pool
 from crosspoll_common.projection import Changes, Row, Table
 from crosspoll_common.records import Outgoing
 from crosspoll_common.rules import Rules, S
+from crosspoll_common.statements import Statement
 from crosspoll_common.users import Parked, Seen, User
 from crosspoll_events.subjects import partition_of
 
@@ -26,9 +27,6 @@ _STATE_COLUMNS = (
     "due_at",
     "has_jobs",
 )
-
-Statement = tuple[str, *tuple[object, ...]]
-"""SQL, then its arguments."""
 
 
 class Store(Generic[S]):
@@ -66,13 +64,8 @@ class Store(Generic[S]):
             if user := self._cache.pop(name, None):
                 self._cached -= user.size
 
-    async def write(self, connection: Connection, batch: Batch[S]) -> None:
-        """Call it in a transaction. If that fails, `forget` the batch's users."""
-        for statement in self.statements(batch):
-            await connection.execute(*statement)
-
     def statements(self, batch: Batch[S]) -> Iterator[Statement]:
-        """What `write` runs. Once they are made, the users may change again."""
+        """Commit them together, or `forget` the users. Once made, the users may change again."""
         yield from self._for_users(batch.users.values())
         yield from self._for_erasures(batch.changes.erased)
         yield from self._for_changes(batch.changes)
@@ -97,10 +90,8 @@ class Store(Generic[S]):
         )
         return [Outgoing(*row) for row in rows]
 
-    async def clear_outbox(self, connection: Connection, partitions: Iterable[int]) -> None:
-        await connection.execute(
-            f"DELETE FROM {self._schema}.outbox WHERE partition = ANY($1)", list(partitions)
-        )
+    def clearing_outbox(self, partitions: Iterable[int]) -> Statement:
+        return f"DELETE FROM {self._schema}.outbox WHERE partition = ANY($1)", list(partitions)
 
     async def agenda(
         self, database: Pool, partitions: Iterable[int]

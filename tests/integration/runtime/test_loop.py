@@ -8,7 +8,7 @@ from crosspoll_common import clock
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Outgoing
 from crosspoll_events.envelope import Cause, new_input
-from tests.support.diary.rules import RULES, DiaryWoke, Echoed, ErrandRun, Noted
+from tests.support.diary.rules import NOTES, RULES, DiaryWoke, Echoed, ErrandRun, Noted
 from tests.support.servers import eventually, logged
 
 
@@ -204,3 +204,17 @@ async def test_work_that_was_cut_short_is_taken_up_by_the_next_owner(world, monk
     world.errand = finish
     async with world.running("two"):
         assert await world.until("ran a") == ["a", "echo a", "ran a"]
+
+
+async def test_a_row_that_is_removed_and_put_back_in_one_batch_stays(world):
+    def keep_the_latest(event):
+        if isinstance(event.data, Noted):
+            yield NOTES.delete("latest")
+            yield NOTES.put("latest", text=event.data.text)
+
+    async with world.running(rules=replace(RULES, project=keep_the_latest)):
+        for text in ("first", "second"):
+            await world.note(text)
+            await world.until(text)
+
+    assert await world.postgres.fetchval("SELECT array_agg(text) FROM diary.notes") == ["second"]

@@ -5,6 +5,7 @@ import asyncpg
 import pytest
 
 from crosspoll_common import clock
+from crosspoll_common.checkpoints import read_checkpoints
 from crosspoll_common.leases import Lease, LeaseLost
 from crosspoll_common.log import EventLog
 from crosspoll_common.records import Outgoing
@@ -128,12 +129,23 @@ async def test_a_former_owner_can_neither_commit_nor_publish(world):
         pass
     frozen = Lease(world.postgres, "diary", "frozen", timedelta(milliseconds=50))
     await frozen.claim()
+
+    async def commit(connection, text):
+        last = await world.log.at(await world.note(text))
+        write = "INSERT INTO diary.notes VALUES ('ana', $1, now(), $1)", text
+        await frozen.advance(connection, world.log, last, [write])
+
     async with world.postgres.acquire() as connection:
         await frozen.fence(connection)
+        await commit(connection, "in time")
         await asyncio.sleep(0.1)
         await Lease(world.postgres, "diary", "heir", timedelta(minutes=1)).claim()
         with pytest.raises(LeaseLost):
             await frozen.fence(connection)
+        with pytest.raises(LeaseLost):
+            await commit(connection, "too late")
+        assert await connection.fetchval("SELECT array_agg(text) FROM diary.notes") == ["in time"]
+        assert set((await read_checkpoints(connection, "diary")).values()) == {1}
     with pytest.raises(LeaseLost):
         frozen.check()
 
