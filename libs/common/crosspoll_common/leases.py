@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from uuid import uuid4
 
@@ -39,7 +39,17 @@ class Lease:
         """
         started = time.monotonic()
         async with self._pool.acquire() as connection, connection.transaction():
-            share = await self._report_in(connection)
+            others = await connection.fetchval(
+                f"""
+                WITH {self._reporting_in}, long_gone AS (
+                    DELETE FROM {self._schema}.members
+                    WHERE expires_at < now() - interval '1 hour' AND name <> $1
+                )
+                SELECT names FROM others
+                """,
+                *(self._owner, self._length),
+            )
+            share = list(self._share_beside(others))
             await self._release(connection)
             rows = await connection.fetch(
                 f"""
@@ -57,20 +67,28 @@ class Lease:
     async def renew(self) -> bool:
         """Returns whether these are still the right partitions to hold."""
         started = time.monotonic()
-        async with self._pool.acquire() as connection, connection.transaction():
-            # Losing a renewal in a crash only shortens the lease, and an idle laptop skips a flush.
-            await connection.execute("SET LOCAL synchronous_commit = off")
-            share = await self._report_in(connection)
-            await self._update(connection, "expires_at = now() + $2", self._length)
-            free = await connection.fetchval(
-                f"""
-                SELECT count(*) FROM {self._schema}.partitions
-                WHERE number = ANY($1) AND expires_at < now()
-                """,
-                share,
+        # One statement, since renewals are most of what an idle stack does. Losing one in a crash
+        # only shortens the lease, so it need not wait for the disk.
+        [(others, renewed, free, _)] = await self._pool.fetch(
+            f"""
+            WITH {self._reporting_in}, renewed AS (
+                UPDATE {self._schema}.partitions SET expires_at = now() + $2
+                WHERE tenure = $3 RETURNING number
             )
+            SELECT (SELECT names FROM others), (SELECT count(*) FROM renewed),
+                   ARRAY(
+                       SELECT number FROM {self._schema}.partitions WHERE expires_at < now()
+                       EXCEPT SELECT number FROM renewed
+                   ),
+                   set_config('synchronous_commit', 'off', true)
+            """,
+            *(self._owner, self._length, self._tenure),
+        )
+        if renewed != len(self.checkpoints):
+            raise LeaseLost
         self._safe_until = started + self._length.total_seconds()
-        return not free and self.checkpoints.keys() <= set(share)
+        share = set(self._share_beside(others))
+        return share.isdisjoint(free) and self.checkpoints.keys() <= share
 
     async def leave(self) -> None:
         async with self._pool.acquire() as connection, connection.transaction():
@@ -86,7 +104,11 @@ class Lease:
 
     async def fence(self, connection: Connection) -> None:
         """Make the transaction fail unless the lease is still ours."""
-        await self._update(connection, "owner = owner")
+        status = await connection.execute(
+            f"UPDATE {self._schema}.partitions SET owner = owner WHERE tenure = $1", self._tenure
+        )
+        if status != f"UPDATE {len(self.checkpoints)}":
+            raise LeaseLost
 
     async def advance(
         self, connection: Connection, log: EventLog, last: Record, writes: Iterable[Statement] = ()
@@ -131,22 +153,23 @@ class Lease:
         times = (time_of(record) for record in earliest if record)
         return over if any(at and at < created for at in times) else None
 
-    async def _report_in(self, connection: Connection) -> list[int]:
-        others = await connection.fetch(
-            f"""
-            WITH me AS (
+    @property
+    def _reporting_in(self) -> str:
+        """For a `WITH`. Notes that replica $1 is alive for $2, and gives the names of `others`."""
+        return f"""
+            me AS (
                 INSERT INTO {self._schema}.members VALUES ($1, now() + $2)
-                ON CONFLICT (name) DO UPDATE SET expires_at = excluded.expires_at
-            ), long_gone AS (
-                DELETE FROM {self._schema}.members
-                WHERE expires_at < now() - interval '1 hour' AND name <> $1
+                ON CONFLICT (name) DO UPDATE SET expires_at = excluded.expires_at RETURNING name
+            ), others (names) AS (
+                SELECT ARRAY(
+                    SELECT name FROM {self._schema}.members WHERE expires_at > now()
+                    EXCEPT SELECT name FROM me
+                )
             )
-            SELECT name FROM {self._schema}.members WHERE expires_at > now() AND name <> $1
-            """,
-            *(self._owner, self._length),
-        )
-        rank = sum(row["name"] < self._owner for row in others)
-        return list(range(rank, PARTITIONS, len(others) + 1))
+        """
+
+    def _share_beside(self, others: Sequence[str]) -> range:
+        return range(sum(name < self._owner for name in others), PARTITIONS, len(others) + 1)
 
     async def _release(self, connection: Connection) -> None:
         await connection.execute(
@@ -156,11 +179,3 @@ class Lease:
             """,
             self._owner,
         )
-
-    async def _update(self, connection: Connection, assignments: str, *values: object) -> None:
-        status = await connection.execute(
-            f"UPDATE {self._schema}.partitions SET {assignments} WHERE tenure = $1",
-            *(self._tenure, *values),
-        )
-        if status != f"UPDATE {len(self.checkpoints)}":
-            raise LeaseLost
