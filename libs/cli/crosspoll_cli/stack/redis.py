@@ -29,6 +29,7 @@ class Redis:
             f"requirepass {self.password}",
             'save ""',
             "appendonly no",
+            "hz 2",  # Housekeeping ten times a second is a tenth of what the idle stack costs.
             "set-proc-title no",  # It would overwrite the tag.
         ]
         write_private(config, "\n".join(lines) + "\n")
