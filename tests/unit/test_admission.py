@@ -24,6 +24,9 @@ SET_UP = {"oidc_issuer": "https://id.example/", "oidc_client_id": "a", "oidc_use
         ("groups=staff", {"groups": ["a", "staff"]}, True),
         ("groups=staff", {"groups": ["ex-staff", "Staff", 7, None]}, False),
         ("groups=*", {}, False),
+        ("sub=YQ==,sub=Yg==", {"sub": "Yg=="}, True),
+        ('sub=1, groups="cn=staff,ou=a"', {"groups": ["cn=staff,ou=a"]}, True),
+        ('groups="cn=staff,ou=a"', {"groups": ["cn=staff"], "ou": "a"}, False),
         ("realm.roles=staff", {"realm": {"roles": ["staff"]}}, True),
         ("realm.roles=staff", {"realm": "staff"}, False),
         ("https://a.example/roles=staff", {"https://a.example/roles": "staff"}, True),
@@ -60,6 +63,8 @@ def test_it_is_off_until_there_is_an_issuer():
         ("oidc_client_id", "", "give the id"),
         ("oidc_users", "", "say who may sign in"),
         ("oidc_operators", "ana@a.example", "write CLAIM=VALUE"),
+        ("oidc_users", 'groups="staff', "write CLAIM=VALUE"),
+        ("oidc_users", "groups=cn=staff,ou=a", "in double quotes"),
     ],
 )
 def test_a_mistake_names_its_option(option, value, advice):

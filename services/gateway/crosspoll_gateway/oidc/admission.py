@@ -12,6 +12,8 @@ from crosspoll_events.subjects import SYSTEM_USER
 Claims = Mapping[str, Any]
 
 _LONGEST_STEM = 32  # Of a name's 40 characters. The rest is room for a number.
+_UP_TO_A_COMMA = re.compile(r'(?:"[^"]*"|[^,])+')
+_STARTS_AN_LDAP_NAME = re.compile(r"[A-Za-z]+=[^=]")
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class Group:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        return cls(tuple(_condition(part.strip()) for part in text.split(",") if part.strip()))
+        parts = map(str.strip, _UP_TO_A_COMMA.findall(text))
+        return cls(tuple(_condition(part) for part in parts if part))
 
     def __bool__(self) -> bool:
         return bool(self.conditions)
@@ -52,7 +55,12 @@ def names_for(claims: Claims) -> Iterator[str]:
 
 def _condition(text: str) -> tuple[str, re.Pattern[str]]:
     name, _, value = map(str.strip, ("sub=*" if text == "*" else text).partition("="))
-    if not (name and value):
+    # Cut at its commas, it would become conditions on other claims, which strangers may meet.
+    if _STARTS_AN_LDAP_NAME.match(value):
+        raise ValueError(f'put such a value in double quotes, as in {name}="cn=staff,ou=groups"')
+    if value.startswith('"') and value.endswith('"'):
+        value = value[1:-1]
+    if not (name and value) or '"' in name + value:
         raise ValueError(f"write CLAIM=VALUE, as in groups=staff, and not {text}")
     pattern = ".*".join(map(re.escape, value.split("*")))
     # ASCII, or the Kelvin sign would pass for a k.
