@@ -115,12 +115,13 @@ class Lease:
     ) -> None:
         """Move every checkpoint up to `last`, in one statement with `writes`, or do none of it."""
         # A partition that is no longer ours is given a null checkpoint, which Postgres refuses.
+        # `+ 0` avoids the index, by which the rows would be locked in another order than `renew`'s.
         advancing = (
             f"""
             UPDATE {self._schema}.partitions
             SET checkpoint = CASE WHEN tenure = $2 THEN greatest(checkpoint, $3) END,
                 checksum = CASE WHEN checkpoint < $3 THEN $4 ELSE checksum END, log_identity = $5
-            WHERE number = ANY($1)
+            WHERE number + 0 = ANY($1)
             """,
             *(list(self.checkpoints), self._tenure, last.sequence, checksum_of(last), log.identity),
         )

@@ -183,3 +183,28 @@ async def test_a_log_that_was_replaced_is_noticed(world):
             await world.resources.log.send(Outgoing.of(note))
         async with world.running() as runner:
             assert "another log" in runner.trouble
+
+
+async def test_a_commit_and_a_renewal_take_their_locks_in_one_order(world):
+    async with world.running():
+        pass
+    # With so many replicas, a share is small enough for Postgres to find it by the index.
+    await world.postgres.execute(
+        "INSERT INTO diary.members SELECT n, 'infinity' FROM generate_series(1, 5) AS n"
+    )
+    lease = Lease(world.postgres, "diary", "one", timedelta(minutes=1))
+    await lease.claim()
+    last = await world.log.at(await world.note("a"))
+    rewrite_the_first = "UPDATE diary.partitions SET owner = owner WHERE number = 5;"
+    await world.postgres.execute(rewrite_the_first * 20)
+    as_stored = "SELECT array_agg(number ORDER BY ctid) FROM diary.partitions WHERE owner = 'one'"
+    assert await world.postgres.fetchval(as_stored) == [11, 5]
+    waiting = "SELECT count(*) = 2 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
+
+    async with asyncio.TaskGroup() as group, world.postgres.acquire() as gate, gate.transaction():
+        await gate.execute("SELECT FROM diary.partitions FOR UPDATE")
+        group.create_task(lease.advance(world.postgres, world.log, last))
+        renewal = group.create_task(lease.renew())
+        await eventually(lambda: world.postgres.fetchval(waiting))
+
+    assert renewal.result()
