@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from crosspoll_collector.conversation import is_our_own
 from crosspoll_collector.merging import keep_ids
-from crosspoll_collector.news import find_news, freshest, still_true
+from crosspoll_collector.news import find_news, most_pressing, still_true
 from crosspoll_collector.noticing import notice, notice_completed
 from crosspoll_collector.state import MOST_MESSAGES, PLACES, CollectorState, Contents, Source
 from crosspoll_events.envelope import Envelope
@@ -91,7 +91,7 @@ def _take_contents(
                 key = change.meeting.id
                 state.news[key] = change
                 state.news_sources[key] = sorted({read.source_id, *state.copies_of(change.meeting)})
-        state.keep_news(freshest(still_true(state.news, state.agenda, event.time)))
+        state.keep_news(most_pressing(still_true(state.news, state.agenda, event.time)))
 
 
 def _take_messages(source: Source, messages: Sequence[Message]) -> None:

@@ -9,7 +9,7 @@ from crosspoll_events.frames import ChangeKind, MeetingChange
 
 HORIZON = timedelta(hours=24)
 MOST_NEWS = 50
-"""Every frame carries them all, and by default a day has no more cards than this."""
+"""Every frame carries them all, so each one slows every card."""
 
 
 def find_news(
@@ -85,8 +85,12 @@ def still_true(
     }
 
 
-def freshest(news: Mapping[str, MeetingChange]) -> dict[str, MeetingChange]:
-    """As many as are kept. Among changes noticed together, the soonest meetings stay."""
-    by_start = sorted(news, key=lambda key: news[key].meeting.start)
-    kept = set(sorted(by_start, key=lambda key: news[key].noticed_at, reverse=True)[:MOST_NEWS])
+def most_pressing(news: Mapping[str, MeetingChange]) -> dict[str, MeetingChange]:
+    """As many as are kept: those of the meetings that start soonest, or were to."""
+
+    def matters_at(key: str) -> datetime:
+        start = news[key].meeting.start
+        return min(start, news[key].previous_start or start)
+
+    kept = set(sorted(news, key=matters_at)[:MOST_NEWS])
     return {key: change for key, change in news.items() if key in kept}

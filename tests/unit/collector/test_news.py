@@ -43,15 +43,13 @@ def test_a_change_in_the_next_day_reaches_the_frame(before, after, kind):
     assert (change.kind, change.meeting.summary) == (kind, "Review")
 
 
-def test_of_too_many_changes_the_latest_stay_and_then_those_of_the_soonest_meetings():
-    flood = [event(f"Call {n}", TEN + timedelta(minutes=n)) for n in range(MOST_NEWS + 5)]
-    scenario = collector()
-    sync(scenario, *reversed(flood))
+def test_of_too_many_changes_those_that_matter_soonest_are_kept():
+    flood = [event(f"Call {n}", at("11:00") + timedelta(minutes=n)) for n in range(MOST_NEWS + 5)]
 
-    frame = frame_of(sync(scenario, *flood, event("Dinner", at("19:00"))))
+    frame = frame_of(sync(collector(REVIEW), event("Review", THURSDAY), *reversed(flood)))
 
     kept = {change.meeting.summary for change in frame.calendar.changes}
-    assert kept == {"Dinner", *(call.summary for call in flood[: MOST_NEWS - 1])}
+    assert kept == {"Review", *(call.summary for call in flood[: MOST_NEWS - 1])}
 
 
 NO_NEWS = {
