@@ -24,7 +24,8 @@ SET_UP = {"oidc_issuer": "https://id.example/", "oidc_client_id": "a", "oidc_use
         ("groups=staff", {"groups": ["a", "staff"]}, True),
         ("groups=staff", {"groups": ["ex-staff", "Staff", 7, None]}, False),
         ("groups=*", {}, False),
-        ("sub=YQ==,sub=Yg==", {"sub": "Yg=="}, True),
+        ("groups=role=admin", {"groups": ["role=admin"]}, True),
+        ('groups="staff", ou=a', {"ou": "a"}, True),
         ('sub=1, groups="cn=staff,ou=a"', {"groups": ["cn=staff,ou=a"]}, True),
         ('groups="cn=staff,ou=a"', {"groups": ["cn=staff"], "ou": "a"}, False),
         ("realm.roles=staff", {"realm": {"roles": ["staff"]}}, True),
@@ -65,6 +66,7 @@ def test_it_is_off_until_there_is_an_issuer():
         ("oidc_operators", "ana@a.example", "write CLAIM=VALUE"),
         ("oidc_users", 'groups="staff', "write CLAIM=VALUE"),
         ("oidc_users", "groups=cn=staff,ou=a", "in double quotes"),
+        ("oidc_users", "groups=*, OU=staff", "in double quotes"),
     ],
 )
 def test_a_mistake_names_its_option(option, value, advice):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, Self
 from unicodedata import normalize
 
@@ -13,7 +13,7 @@ Claims = Mapping[str, Any]
 
 _LONGEST_STEM = 32  # Of a name's 40 characters. The rest is room for a number.
 _UP_TO_A_COMMA = re.compile(r'(?:"[^"]*"|[^,])+')
-_STARTS_AN_LDAP_NAME = re.compile(r"[A-Za-z]+=[^=]")
+_PART_OF_AN_LDAP_NAME = re.compile(r"(cn|ou|dc|o|c|l|st) *=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,15 @@ class Group:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        parts = map(str.strip, _UP_TO_A_COMMA.findall(text))
-        return cls(tuple(_condition(part) for part in parts if part))
+        parts = [part.strip() for part in _UP_TO_A_COMMA.findall(text) if part.strip()]
+        for before, part in pairwise(parts):
+            # Cut at its commas, such a name would become conditions that strangers may meet.
+            if _PART_OF_AN_LDAP_NAME.match(part) and not before.endswith('"'):
+                raise ValueError(
+                    f"{before},{part} may be one LDAP name or two conditions. "
+                    'Put each value in double quotes, as in groups="cn=staff,ou=groups"'
+                )
+        return cls(tuple(map(_condition, parts)))
 
     def __bool__(self) -> bool:
         return bool(self.conditions)
@@ -55,9 +62,6 @@ def names_for(claims: Claims) -> Iterator[str]:
 
 def _condition(text: str) -> tuple[str, re.Pattern[str]]:
     name, _, value = map(str.strip, ("sub=*" if text == "*" else text).partition("="))
-    # Cut at its commas, it would become conditions on other claims, which strangers may meet.
-    if _STARTS_AN_LDAP_NAME.match(value):
-        raise ValueError(f'put such a value in double quotes, as in {name}="cn=staff,ou=groups"')
     if value.startswith('"') and value.endswith('"'):
         value = value[1:-1]
     if not (name and value) or '"' in name + value:
